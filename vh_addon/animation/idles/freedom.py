@@ -35,6 +35,7 @@ SHUFFLING = 0.3  # m/s; one who edges along a queue keeps their arms as they wer
 _STIRRING, _TURNING = 0.04, 0.2  # m/s and radians a second
 _HURRYING = 1.75  # m/s, at 1.75 m tall
 _LETTING_GO = 0.55  # seconds
+_SINKING = 2.2  # seconds from starting to sit down until even the slow are on the seat
 _ELBOW_ROOM, _LOOK = 0.5, STEP * elbow_room.EVERY  # metres from one's middle, and seconds between measures of it
 _BARE_HAND = 0.17  # of the height
 _HANDWORK = SkillSpec("", hand_over=0)
@@ -164,8 +165,11 @@ class Freedom:
         return Taken(spans)
 
     def _unseated(self) -> list[Span]:
-        edges = [time for each in self.sittings for time in (each.start + SITTING[0], each.end - 0.9)]
-        edges = [-math.inf, *edges, math.inf]
+        # One who appears seated has settled out of sight.
+        spans = [
+            (each.start + (-2 if "already" in each.numbers else _SINKING), each.end - 0.9) for each in self.sittings
+        ]
+        edges = [-math.inf, *(time for span in spans if span[0] < span[1] for time in span), math.inf]
         return list(zip(edges[::2], edges[1::2]))
 
     def _faces_table(self, time: float) -> bool:

@@ -86,9 +86,9 @@ _KNEES = at.OVER_KNEES, at.ABOVE_KNEES, (at.PAST_KNEE,) * 2
 RESTING = Idle("hanging", 24, _THIGHS)
 SITTING = (
     RESTING,
-    Idle("clasped", 24, (at.IN_LAP, at.OUT_ON_LAP, at.CLASPED_HIGH), joined=True, age=0.8),
+    Idle("clasped", 24, (at.IN_LAP, at.OUT_ON_LAP, at.AT_BELLY), joined=True, age=0.8),
     Idle("lean", 13, _KNEES, (Need.NO_TABLE,), joined=True, tilt=19, stoop=38, bow=10, cheer=-0.6, age=-0.7),
-    Idle("lean", 7, (at.CLASPED_HIGH, at.IN_LAP, (at.HIGH_ON_THIGH,) * 2), joined=True, tilt=-5, stoop=-9, cheer=0.5),
+    Idle("lean", 7, (at.AT_BELLY, at.IN_LAP, (at.HIGH_ON_THIGH,) * 2), joined=True, tilt=-5, stoop=-9, cheer=0.5),
     Idle("phone", 6, _PHONES, (_HEAD, _ALONE), stoop=5, bow=27, age=-2),
     _TWO_THUMBS,
     Idle("folded", 15, _FOLDS, joined=True, tilt=-2, stoop=-5, cheer=-0.4),

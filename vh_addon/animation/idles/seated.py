@@ -27,10 +27,12 @@ def sit_at_ease(context: SkillContext) -> Poses:
     if (plans := PLANS.get(context.stay)) is None:
         return context.poses
     person, times, moves = plans.person, context.times, Carriage()
-    spans = [span for span in plans.sittings if context.gesture.start <= span[0] < context.gesture.end]
+    spans = [span for span in plans.sittings if context.gesture.start < span[1] <= context.gesture.end]
     size, until = _SWAY if person.share(WEIGHT) else _STILL_SWAY, float(times[-1])
     moves.follow(drifts(person, until, "seated_sway", size, with_hips=False), spans, 0.9)
-    sit(Footwork(moves, context.ground, context.body, context.poses, times, plans.room_at), person, spans, until)
+    if len(down := np.flatnonzero(context.since >= SITTING[0])):
+        seated = Poses(context.poses.pelvis[down], context.poses.rotations[down])
+        sit(Footwork(moves, context.ground, context.body, seated, times[down], plans.room_at), person, spans, until)
     poses = Poses(context.poses.pelvis.copy(), context.poses.rotations.copy())
     carry(context.body, poses, context.path[:, YAW], moves.at(times) + plans.seated.carriage.at(times), seated=True)
     plans.seated.pose(poses.rotations, times)

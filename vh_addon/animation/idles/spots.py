@@ -95,6 +95,7 @@ ON_KNEE = replace(SEATED, level=-0.87, fingers=(-0.05, 1, -0.25), collar=(4, 0))
 HIGH_ON_THIGH = replace(SEATED, level=-0.44, fingers=(-0.55, 0.8, -0.15), elbow=(0.8, -1, -0.2))
 _LAP = Spot(LAP, -0.52, 0, 0.5, (-0.7, 0.7, -0.15), (-0.45, -0.45, -0.75), (0.8, -0.7, -0.3), along=0.5, collar=(4, 0))
 IN_LAP = _pair(_LAP, level=0)
+AT_BELLY = _pair(replace(_LAP, level=-0.38, gap=1.3, fingers=(-0.85, 0.45, -0.2), palm=(-0.2, -0.8, -0.5)), level=0)
 OUT_ON_LAP = _pair(replace(_LAP, level=-0.75, fingers=(-0.55, 0.85, -0.15)), level=0)
 _LEANING = replace(
     _LAP, level=-1.22, gap=1.0, fingers=(-0.5, 0.85, -0.1), palm=(-0.85, -0.5, 0), elbow=(0.45, -1, -0.5)
