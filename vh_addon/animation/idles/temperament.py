@@ -115,7 +115,7 @@ def temperament(
 
 def temperament_of(context: PoseContext) -> Temperament:
     """Return the agent's temperament."""
-    walker = getattr(context.casting.style, "walker", None)
-    own = temperament(context.variation, asked_of(context), walker and walker.age, walker.style if walker else "")
+    walker = context.casting.style.walker
+    own = temperament(context.variation, asked_of(context), *((walker.age, walker.style) if walker else ()))
     first_posture, first_change = dealt(context, "posture"), dealt(context, "change")
     return own._replace(first_posture=first_posture, first_change=first_change, habit=walking_habit(context))
