@@ -20,7 +20,7 @@ from ..take.model import Paths, Take
 from ..take.records import RUN_UP, Gesture
 from ..world.geometry.ground import drop_to_surface
 from ..world.model import World
-from .attention import aim_eyes, with_attention
+from .attention import aim_eyes, with_attention, with_turns
 from .cast.assets import Humanoid
 from .cast.casting import AgentCasting
 from .context import PoseContext
@@ -61,7 +61,7 @@ def pose_agent(
 
     While it is absent, its pose is held. `shapes` holds those of the things that it picks up.
     """
-    shapes = shapes or {}
+    take, shapes = with_turns(take, agent), shapes or {}
     if take.pre_roll is None and take.present[:, agent].all():
         trajectory = root_trajectory(take.positions[:, agent], take.headings[:, agent])
         return _pose(take, agent, casting, 0, trajectory, *take.path(agent), metres_per_unit, shapes)
@@ -86,7 +86,7 @@ def pose_in_pre_roll(
     take: Take, agent: int, casting: AgentCasting, time: float, metres_per_unit: float, shapes: PropShapes
 ) -> Performance:
     """Pose the one frame at or after `time`, in seconds below 0, of an agent that stays until the first frame."""
-    frame = math.ceil(time * take.shot.frame_rate - 1e-6)
+    take, frame = with_turns(take, agent), math.ceil(time * take.shot.frame_rate - 1e-6)
     visit = _Visit(next(_visits(take, agent)).steps, range(frame, frame + 1))
     start, (locations, eulers, channels, *_) = _pose_visit(take, agent, casting, visit, metres_per_unit, shapes)
     row = [frame - start]
@@ -217,7 +217,7 @@ def _pose(
         played = within_limits(played, limits_with(casting.character.joints), fps)
         weight = seated * lay_out(plays, clips, times, stirs)[1]
         poses = with_played_arms(ground, body.scaled(scale), poses, played, weight, gestures, times, fps)
-    poses = with_attention(context, poses)
+    poses = with_attention(context, poses, base.captured)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations = (positions / metres_per_unit).astype(np.float32)
     undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))

@@ -14,6 +14,7 @@ from ..base.plurals import first_few
 from ..base.progress import Steps
 from ..base.version import __version__
 from ..behaviour.registry import uses_plug_ins
+from ..shot.clock import STEP
 from ..shot.model import Shot
 from ..shot.notes import Lock, Member
 from ..simulation.loop import simulate, step_count
@@ -146,6 +147,10 @@ def _locked_to(old: Take, lock: Lock, keeps_notes: bool, fixed: list[int], threa
         return replace(old, seeds=None if old.seeds is None or (old.seeds == shot.seed).all() else old.seeds)
     rows = np.flatnonzero(until > 0)
     locked, early, before = subset(old, rows), shot.pre_roll_steps, whole_paths(without_notes(approved))
+    # Those who are let go may stay where they were, while those whom they looked at do not.
+    let_go = {row: int(step * STEP) for row, step in enumerate(until[rows].tolist()) if step < steps}
+    looks = {row: each.up_to(let_go[row]) if row in let_go else each for row, each in locked.attentions.items()}
+    locked = replace(locked, attentions=looks)
     simulated = before.at((slice(None), rows))
     reseeded = locked.filled("seeds") != shot.seed
     pinned = Pinned(ids[rows], early + until[rows], whole_paths(locked), simulated, reseeded)

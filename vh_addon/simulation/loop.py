@@ -63,7 +63,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinne
         pre_roll=Paths(positions[:early], headings[:early], present[:early]) if early else None,
         plays=loop.clips.finish(), characters=loop.clips.characters,
         gestures=loop.gestures.finish(), moods=None if moods is None else moods[early:],
-        utterances=loop.speech.utterances(), expressions=loop.speech.expressions(),
+        utterances=loop.speech.utterances(), expressions=loop.speech.expressions(), noises=loop.speech.noises(),
     )  # fmt: skip
 
 

@@ -16,6 +16,7 @@ from ..shot.notes import Member
 from ..world.geometry.ground import drop_to_surface
 from ..world.geometry.scenery import ObjectTrack
 from ..world.model import World
+from .attention import Attention, Noise, check_attention
 from .fields import Array, ByAgent, ByRecord, BySpan, ByStep, Custom, Declaration, Spans, Whole, declarations
 from .records import STATE_NAMES, Expression, Gesture, Play, Utterance
 from .trace import Trace
@@ -63,6 +64,7 @@ class Squeeze(NamedTuple):
 
     path: str  # a hash of the path that this holds for
     tightness: bytes  # from 0 to 255, for every fourth step; it stops at the last that is not 0
+    room: bytes | None = None  # for its elbows while it waits; None in takes of the first release
 
 
 class Drawing(NamedTuple):
@@ -148,6 +150,11 @@ class Take:
     drawings: Annotated[Mapping[Member, Drawing], Whole(posed=False)] = field(default_factory=dict)
     # Of the set and the files that it was made from.
     input_hashes: Annotated[Mapping[str, str], Whole(posed=False)] = field(default_factory=dict)
+    noises: Annotated[Spans[Noise], BySpan(posed=False)] = field(default_factory=dict)
+    # As with `squeezes`, a bake fills them in.
+    attentions: Annotated[Mapping[int, Attention], ByRecord(posed=True, check=check_attention, lasting=True)] = field(
+        default_factory=dict
+    )
 
     def values(self, kind: type[Declaration]) -> dict[str, Any]:
         """Return the fields of this kind by name, less those that are None."""

@@ -1,17 +1,12 @@
-"""What people look at."""
+"""What people look at, and who speaks when.
 
-from ...character.rig import Channels
-from ...character.skeleton import Poses
-from ..context import PoseContext
-from ..skills.gaze import turn_eyes
+That depends on other agents, so `keeping` finds it for many at once, in one pass over the Take, and keeps each agent's
+own there. Posing reads only that record.
+"""
 
+from .eyes import aim_eyes
+from .keeping import with_attentions
+from .posing import with_attention
+from .turns import with_turns
 
-def with_attention(context: PoseContext, poses: Poses) -> Poses:
-    """Return the poses with the head and shoulders turned to what the agent attends to."""
-    return poses
-
-
-def aim_eyes(context: PoseContext, poses: Poses, channels: Channels) -> None:
-    """Turn any eye bones in `channels`, in place."""
-    if context.gestures:
-        turn_eyes(context.asset.rig, context.casting.style.scale, poses, context.gestures, context.times, channels)
+__all__ = ["aim_eyes", "with_attention", "with_attentions", "with_turns"]

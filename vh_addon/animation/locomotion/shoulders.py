@@ -14,6 +14,7 @@ from ...maths.filters import running_max, smooth, smoothstep
 from ...retakes.splicing import without_notes
 from ...shot.clock import STEP
 from ...take.model import Squeeze, Take
+from .elbow_room import measure_room
 
 _EVERY = 4  # steps between looks
 _AHEAD = 0.25  # metres: one turns before the gap, not in it
@@ -37,9 +38,11 @@ def shoulder_yaws(take: Take, agent: int, variation: float, times: Floats) -> Fl
 def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
     """Return the take with the gaps on these agents' new paths measured. Notes on one change no other's."""
     paths = {agent: _path_hash(take, agent) for agent in agents}
-    due = [agent for agent, path in paths.items() if agent not in take.squeezes or take.squeezes[agent].path != path]
+    known = {agent: each.path for agent, each in take.squeezes.items() if each.room is not None}
+    due = [agent for agent, path in paths.items() if known.get(agent) != path]
     noted, plain = (_in_order(take), _in_order(without_notes(take))) if due else (take, take)
-    fresh = {agent: Squeeze(paths[agent], _tightness(noted if agent in take.noted else plain, agent)) for agent in due}
+    among = {agent: noted if agent in take.noted else plain for agent in due}
+    fresh = {each: Squeeze(paths[each], _tightness(one, each), measure_room(one, each)) for each, one in among.items()}
     return replace(take, squeezes={**take.squeezes, **fresh})
 
 

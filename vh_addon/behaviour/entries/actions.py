@@ -153,6 +153,7 @@ def shout(crowd: Crowd, agents: Ints, seconds: Floats, carries: Floats, memo: Me
     """Make a noise that others can hear, through walls too."""
     over = memo.elapsed(agents) >= seconds
     crowd.senses.shout(agents[~over], carries[~over])
+    crowd.speech.sound(agents[~over], carries[~over])
     return done_where(over)
 
 

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 import bpy
 
+from ...animation.attention import with_attentions
 from ...animation.cast.casting import AgentCasting
 from ...animation.cast.recasting import cast_take, with_own_clips
 from ...animation.keys.bake_hash import posing_hash
@@ -175,5 +176,5 @@ def _cast(
     take, castings = cast_take(take, characters.variants)
     rigged = who_gets_a_rig(take)
     agents = [agent for agent in rigged.nonzero()[0].tolist() if take.member(agent) not in take.shot.removed][subset]
-    take = with_squeezes(take, agents)
+    take = with_attentions(with_squeezes(take, agents), agents)
     return take, with_looks(with_own_clips(take, castings)), castings, rigged, agents

@@ -7,6 +7,7 @@ from functools import partial
 import bpy
 import numpy as np
 
+from ...animation.attention import with_attentions
 from ...animation.cast.assets import (
     BorrowedClip,
     CharacterAsset,
@@ -298,7 +299,8 @@ def time_clips(shot: Shot) -> Shot:
 def with_casting(take: Take) -> Take:
     """Return the take, cast as a bake would cast it. A saved take must say who plays whom, for later ones to keep."""
     if not bake_mistakes(take.shot, least_cost(take.shot)):  # or else it has more rigs than can ever be posed
-        take = with_squeezes(take, who_gets_a_rig(take).nonzero()[0].tolist())
+        rigged = who_gets_a_rig(take).nonzero()[0].tolist()
+        take = with_attentions(with_squeezes(take, rigged), rigged)
     return cast_take(take, load_and_discard(take.shot, posing=True).variants)[0]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...speech.lines import SpokenLine, line_seconds
+from ...take.attention import Noise
 from ...take.records import Expression, Utterance
 
 if TYPE_CHECKING:  # it needs numba, and `vh check` reads this module
@@ -67,6 +68,10 @@ class Speaking:
         """Show an emotion on this step, by amounts from 0 to 1."""
         self._of("emotion").order(agents, EMOTIONS.index(emotion), amounts)
 
+    def sound(self, agents: Ints, carries: Floats) -> None:
+        """Note that they make a noise on this step, which carries so many metres, for others to look round at."""
+        self._of("noise").order(agents, 0, carries)
+
     def _of(self, name: str) -> _Spells:
         if name not in self._spells:
             self._spells[name] = _Spells(self._state, name)
@@ -83,6 +88,13 @@ class Speaking:
         lines = list(self._numbers)
         for agent, line, began, start, end in self._of("line").finish():
             found.setdefault(agent, []).append(Utterance(lines[line], began, start, end))
+        return found
+
+    def noises(self) -> dict[int, list[Noise]]:
+        """Return each agent's noises, after the last step."""
+        found: dict[int, list[Noise]] = {}
+        for agent, _, carries, start, end in self._of("noise").finish():
+            found.setdefault(agent, []).append(Noise(carries, start, end))
         return found
 
     def expressions(self) -> dict[int, list[Expression]]:

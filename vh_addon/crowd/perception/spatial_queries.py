@@ -82,7 +82,8 @@ def _pierces(corners: Floats, n: int, x: float, y: float, z: float, dx: float, d
 
 
 @inner
-def _set_hides(ground: Ground, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> bool:
+def set_hides(ground: Ground, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> bool:
+    """Whether a triangle cuts the segment from a point, from the world's origin, to so far from it."""
     side = ground.cell * TILE
     column, row = math.floor(x / side), math.floor(y / side)
     to_column, to_row = math.floor((x + dx) / side), math.floor((y + dy) / side)
@@ -101,7 +102,8 @@ def _set_hides(ground: Ground, x: float, y: float, z: float, dx: float, dy: floa
 
 
 @inner
-def _object_hides(poses: Floats, mover: int, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> bool:
+def object_hides(poses: Floats, mover: int, x: float, y: float, z: float, dx: float, dy: float, dz: float) -> bool:
+    """Whether a mover, at `poses[0]`, cuts such a segment."""
     cos, sin = math.cos(poses[0, mover, YAW]), math.sin(poses[0, mover, YAW])
     x, y, half = x - poses[0, mover, X], y - poses[0, mover, Y], poses[0, mover, HEIGHT] / 2
     enters, leaves = 0.0, 1.0
@@ -142,9 +144,9 @@ def nearest_seen(
                 fraction = max(1 - looks[other, 1] / distance, 0)
                 for mover in screens:
                     seen = seen and (
-                        mover == other - people or not _object_hides(obstacles.poses, mover, x, y, z, dx, dy, dz)
+                        mover == other - people or not object_hides(obstacles.poses, mover, x, y, z, dx, dy, dz)
                     )
-                if seen and not _set_hides(ground, x, y, z, fraction * dx, fraction * dy, fraction * dz):
+                if seen and not set_hides(ground, x, y, z, fraction * dx, fraction * dy, fraction * dz):
                     best, out[row] = distance, other
             index, left, right = _next(xs, x, left, right, best)
 
@@ -160,9 +162,9 @@ def are_hidden(ground: Ground, poses: Floats, screens: Ints, points: Floats, ray
         for ray in range(points.shape[1]):
             x, y, z = points[body, ray, 0], points[body, ray, 1], points[body, ray, 2]
             dx, dy, dz = rays[body, ray, 0], rays[body, ray, 1], rays[body, ray, 2]
-            cut = _set_hides(ground, x, y, z, dx, dy, dz)
+            cut = set_hides(ground, x, y, z, dx, dy, dz)
             for mover in screens:
-                cut = cut or _object_hides(poses, mover, x, y, z, dx, dy, dz)
+                cut = cut or object_hides(poses, mover, x, y, z, dx, dy, dz)
             if not cut:
                 hidden[body] = False
                 break

@@ -42,7 +42,9 @@ def from_row(kind: Any, stored: Any) -> Any:
     if kind in _READERS:
         return _READERS[kind](stored)
     if not get_origin(kind):
-        return kind(*(from_row(*pair) for pair in zip(types_in(kind).values(), stored, strict=True)))
+        # An earlier release's row lacks the fields that were added since, which have defaults.
+        least = len(fields := [*types_in(kind).values()]) - len(getattr(kind, "_field_defaults", ()))
+        return kind(*(from_row(*pair) for pair in zip(fields[: max(len(stored), least)], stored, strict=True)))
     kinds = get_args(kind)
     if isinstance(kind, UnionType):
         return None if stored is None else from_row(kinds[0], stored)

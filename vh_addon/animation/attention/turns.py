@@ -1,0 +1,76 @@
+"""An agent's part in conversations, as the other passes need it."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ...behaviour.entries.skills import TALK
+from ...take.attention import CHATS, LISTENS, ROW, SAYS, TALKS, TICK
+from ...take.holds import holds_of, sides_of
+from ...take.model import Take
+from ...take.records import Gesture
+from ..cast.casting import variation_of
+from ..context import PoseContext
+from .keeping import with_attentions
+
+Span = tuple[float, float]
+
+_UNDER_WAY = 3.0  # the most seconds for which a chat has gone on when the shot opens
+_CHATTING = 0.6  # of the vigour of one who is told to talk
+
+
+def spans_in(take: Take, agent: int, parts: Collection[int]) -> list[Span]:
+    """List the spans of seconds in which an agent has one of these parts in a conversation."""
+    rows = np.frombuffer(take.attentions[agent].rows if agent in take.attentions else b"", ROW)
+    if not np.count_nonzero(rows["part"]):
+        return []
+    edges = np.flatnonzero(np.diff(np.isin(rows["part"], list(parts)), prepend=False, append=False))
+    times = np.append(rows["tick"] * TICK, len(take.attentions[agent].marks) / 4 + 1)
+    return [(start, end) for start, end in times[edges].reshape(-1, 2).tolist()]
+
+
+def listening(context: PoseContext) -> list[Span]:
+    """List the spans of seconds in which the agent listens to someone."""
+    return spans_in(context.take, context.agent, (LISTENS,))
+
+
+def wordless_turns(take: Take, agent: int) -> list[Span]:
+    """List the spans of seconds in which an agent speaks with no line."""
+    return [(each.start, each.end) for each in _turns(take, agent, (CHATS, TALKS))]
+
+
+def with_turns(take: Take, agent: int) -> Take:
+    """Return the take as the agent is posed from it: with its looks, and with `talk` gestures for just its turns."""
+    if agent not in take.attentions:
+        take = with_attentions(take, [agent])
+    turns, own = _turns(take, agent, (CHATS, TALKS, SAYS)), take.gestures.get(agent, ())
+    told, others = ([each for each in own if (each.skill == TALK.name) == is_talk] for is_talk in (True, False))
+    if not take.shot.groups[take.groups[agent]].attention:  # it gestures with its lines only if it is told to
+        turns = [turn for turn in turns if any(each.start < turn.end and turn.start < each.end for each in told)]
+    if not (turns or told):
+        return take
+    gestures = {each: theirs for each, theirs in take.gestures.items() if each != agent}
+    if others or turns:
+        gestures[agent] = sorted([*others, *turns], key=lambda each: each.start)
+    return replace(take, gestures=gestures)
+
+
+def _turns(take: Take, agent: int, parts: Collection[int]) -> list[Gesture]:
+    if not (spans := spans_in(take, agent, parts)):
+        return []
+    gestures, turns = take.gestures.get(agent, ()), []
+    told = [(each.start, each.end) for each in gestures if each.skill == TALK.name]
+    told += [(each.start, each.end) for each in take.utterances.get(agent, ())] if SAYS in parts else []
+    for start, end in spans:
+        # Ticks are coarser than steps, and begin on the first frame.
+        begun = [at for at, until in told if at <= start + 1e-6 < until]
+        first = min((at for at in begun if at > start - TICK or not start), default=start)
+        end = max((until for _, until in told if end - TICK < until <= end + 1e-6), default=end)
+        if not (start or begun):
+            first = -TALK.hand_over - _UNDER_WAY * variation_of(take, agent, "chat under way")
+        holds = [hold for hold in holds_of(gestures) if hold.start <= first < hold.end]
+        held = {side for hold in holds for side in sides_of(hold.taking)}
+        numbers = {"vigour": 1.0 if begun else _CHATTING, "left": float(0 not in held), "right": float(1 not in held)}
+        turns.append(Gesture(TALK.name, TALK.parts, first, end, numbers))
+    return turns
