@@ -10,6 +10,7 @@ from ...maths.filters import monotone_curve, smooth, smoothstep
 from ...maths.rotations import compose, continuous, from_euler, inverse, normalise, rotate
 from ..head_turning import with_head_turned
 from .context import LayerOrder, SkillContext, pose_of
+from .manner import Manner
 from .pose_editor import PoseEditor
 
 _WIDEST, _STEEPEST, _LOSING = np.radians([125, 60, 50])
@@ -78,12 +79,14 @@ def attend(context: SkillContext) -> Poses:
 
 @pose_of(NOD, SHAKE_HEAD, order=LayerOrder.NOD)
 def nod(context: SkillContext) -> Poses:
-    editor, rounds = PoseEditor(context), context.rounds()
+    editor, manner = PoseEditor(context), Manner(context)
+    rounds = manner.beats()
     ends = smoothstep(4 * rounds) * smoothstep(4 * (context.gesture.numbers["times"] - rounds))
+    size = np.minimum(manner.between("size", 0.65, 1) * manner.sizes(rounds), 1)  # the spec's is the most
     bend, _, twist = context.spec.neck[0]
     for joint in (NECK, HEAD):
         if bend:
-            editor.add(joint, bend / 2 * np.sin(np.pi * rounds) ** 2)
+            editor.add(joint, size * bend / 2 * np.sin(np.pi * rounds) ** 2)
         else:
-            editor.add(joint, twist=twist / 2 * ends * np.sin(2 * np.pi * rounds))
+            editor.add(joint, twist=size * twist / 2 * ends * np.sin(2 * np.pi * rounds))
     return editor.poses

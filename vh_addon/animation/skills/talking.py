@@ -12,20 +12,26 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.entries.skills import TALK
-from ...character.skeleton import CHEST, COLLAR, ELBOW, HEAD, NECK, SHOULDER, SIDES, WRIST, Poses
+from ...character.joint_limits import rotation_of
+from ...character.skeleton import HEAD, WRIST, Poses
 from ...maths.filters import smoothstep
-from ...maths.rotations import rotate
+from ...maths.rotations import compose, normalise, rotate
+from ..head_turning import with_head_turned
+from ..limbs import UP
 from ..locomotion.footsteps import SPEED
 from ..model.parameters import parameters
+from .arm import Arm
 from .context import LayerOrder, SkillContext, pose_of
-from .pose_editor import PoseEditor, vectors
+from .manner import Manner
+from .pose_editor import PoseEditor
 
 # Columns of a hand's key: arm lengths from the shoulder; the wrist's radians; and how far a stress has been struck.
 _AHEAD, _OUT, _UP, _BEND, _SIDE, _TWIST, _STRUCK = range(7)
 _LEAST, _MOST = np.array([(0.22, -0.5, -0.68, -0.5, -0.3, -0.4), (0.72, 0.45, -0.14, 0.4, 0.45, 1.45)])
 _OPEN = np.array([0.06, 0.04, -0.04, 0, 0, 0.2])  # the fitted takes mostly hold an umbrella or a trolley close
 _RAISE, _LOWER, _LIFT, _STROKE, _REST = 0.7, 0.9, 0.28, 0.2, (0.5, 2.6)  # seconds
-_CLEAR = 0.012  # of the height, between a hand and the trunk
+_CLEAR = 0.14  # arm lengths between a hand and the trunk
+_FLICK = (10, 10, 0)  # degrees by which the wrist gives with a stress
 
 
 class _Phrase(NamedTuple):
@@ -44,7 +50,7 @@ def _phrases(context: SkillContext) -> Iterator[_Phrase]:
     vigour = numbers.get("vigour", 1.0)
     size, tempo, two_handed = own.uniform((0.7, 0.85, 0.15), (1.35, 1.2, 0.6)) * (0.4 + 0.6 * vigour, 1, vigour)
     space, beats = model["hand_spread"], model["beat_spread"]
-    home, leading = model["hand"] + _OPEN + 0.45 * space @ own.normal(size=6), int(personal("left-handed") >= 1 / 9)
+    home, leading = model["hand"] + _OPEN + 0.45 * space @ own.normal(size=6), Manner(context).favoured
     down = -beats @ beats[_UP] / np.linalg.norm(beats[_UP])  # what goes with a fall of the hand by its usual amount
     free = [side for side in (leading, 1 - leading) if numbers.get(("left", "right")[side], 1)]
     time = 0.0 if draws.random() < vigour else draws.uniform(*_REST)
@@ -68,26 +74,25 @@ def _phrases(context: SkillContext) -> Iterator[_Phrase]:
         time = times[-1] + _LOWER + draws.uniform(*_REST) * draws.random() / vigour**2
 
 
-def _clear_of_the_body(context: SkillContext, keys: Floats, both: bool, length: float) -> Floats:
-    """Keep the wrist and forearm in front of the trunk, the hand below the chin, and two hands apart."""
-    body, rig = context.body, context.asset.rig
-    girth, shoulder = rig.girth.scaled(body.height / rig.body.height), body.joints[SHOULDER[0]]
-    keys = keys.copy()
-    middle, span = (_LEAST + _MOST) / 2, (_MOST - _LEAST) / 2
-    keys[:, :_STRUCK] = middle + span * np.tanh(1.15 * (keys[:, :_STRUCK] - middle) / span)  # softly, so beats remain
-    gap, half = girth.forearm + _CLEAR * body.height, shoulder[0] / length
-    inmost = (0.75 * girth.hand + gap) / length - half if both else -0.6 * half
-    keys[:, _OUT] = np.maximum(keys[:, _OUT], inmost) + 0.35 * body.stubbiness
-    keys[:, _UP] = np.minimum(keys[:, _UP], (girth.chin - shoulder[2] - girth.hand) / length)
-    for key in keys:
-        for _ in range(12):
-            wrist = shoulder + length * np.array([key[_OUT], -key[_AHEAD], key[_UP]])
-            elbow = shoulder + 0.5 * length * np.array([math.sin(body.arm_spread + 0.15), 0.4 - key[_AHEAD], -1])
-            points = wrist + np.outer((0, 0.4), elbow - wrist) - (0, girth.axis, 0)
-            if all(math.hypot(x, y) > girth.radius(z, math.atan2(x, -y)) + gap for x, y, z in points.tolist()):
-                break
-            key[_AHEAD : _OUT + 1] += 0.035, 0.025
-    return keys
+def _within_bounds(context: SkillContext, arm: Arm, keys: Floats, both: bool) -> Floats:
+    """Keep a hand in the space where people gesture, below the chin, and clear of the other."""
+    girth, least, most = context.girth, _LEAST.copy(), _MOST.copy()
+    if both:
+        least[_OUT] = (0.6 * girth.hand + girth.forearm - abs(arm.shoulder[0])) / arm.length
+    most[_UP] = np.clip((girth.chin - arm.shoulder[2] - girth.hand) / arm.length, least[_UP] + 0.2, most[_UP])
+    middle, span = (least + most) / 2, (most - least) / 2
+    held = middle + span * np.tanh(1.15 * (keys[:, :_STRUCK] - middle) / span)  # softly, so that beats remain
+    held[:, _OUT] += 0.4 * context.body.stubbiness
+    return np.column_stack([held, keys[:, _STRUCK]])
+
+
+def _place(arm: Arm, hand: Floats, spread: float) -> None:
+    wrist = arm.at(hand[:, _OUT], hand[:, _AHEAD], hand[:, _UP])
+    forearm = normalise(wrist - arm.at(0.1, 0, -0.5))
+    angles = np.degrees(hand[:, _BEND:_STRUCK]) - np.outer(hand[:, _STRUCK], _FLICK)
+    rotation = compose(arm.hand(forearm, arm.sign * np.cross(forearm, UP)), rotation_of(WRIST[arm.side], angles))
+    flare = 0.25 + 2 * math.tan(spread) + 0.6 * smoothstep(-2 * hand[:, _OUT])
+    arm.place(arm.clear(wrist, rotate(rotation, -UP), _CLEAR), arm.way(flare, -0.5, -1), rotation)
 
 
 def _eased(times: Floats, keys: Floats, at: Floats) -> Floats:
@@ -98,8 +103,8 @@ def _eased(times: Floats, keys: Floats, at: Floats) -> Floats:
 
 @pose_of(TALK, order=LayerOrder.TALK)
 def talk(context: SkillContext) -> Poses:
-    body, since = context.body, context.since
-    length = float(np.linalg.norm(np.diff(body.joints[[SHOULDER[0], ELBOW[0], WRIST[0]]], axis=0), axis=1).sum())
+    editor, since = PoseEditor(context), context.since
+    arms = Arm(editor, 0), Arm(editor, 1)
     hands, weights, stresses = np.zeros((2, len(since), 7)), np.zeros((2, len(since))), np.zeros(len(since))
     hands[:, :, :_STRUCK] = parameters("talk")["hand"]
     for sides, times, keys in _phrases(context):
@@ -110,26 +115,21 @@ def talk(context: SkillContext) -> Poses:
         stresses[rows] *= smoothstep(1 + (times[-1] - at) / _LOWER)
         for order, side in enumerate(sides):
             # The second hand follows a little late, lower, and does less.
-            own = keys - order * (0.35 * (keys - keys[0]) + (0.02, 0, 0.06, 0, 0, 0.2, 0))
-            own = _clear_of_the_body(context, own, len(sides) > 1, length)
-            hands[side, rows] = _eased(times, own, at - 0.06 * order)
+            own = keys - order * (0.35 * (keys - keys[0]) + (0.04, 0, 0.09, 0, 0, 0.3, 0))
+            hands[side, rows] = _eased(
+                times, _within_bounds(context, arms[side], own, len(sides) > 1), at - 0.06 * order
+            )
             rising, falling = (at - times[0] - 0.1 * order) / _RAISE, 1 + (times[-1] - at - 0.15 * order) / _LOWER
             weights[side, rows] = smoothstep(rising) * smoothstep(falling)
+    for arm, hand, weight in zip(arms, hands, weights):
+        if weight.any():
+            _place(arm, hand, context.body.arm_spread)
+            arm.take_over(weight, 0.3)
 
-    editor, still = PoseEditor(context), 1 - 0.6 * smoothstep(context.path[:, SPEED])
-    lean, phase = weights[0] - weights[1], math.tau * context.this_time("talk sway")
+    # The head and the trunk join in, and lead with the side that gestures.
+    lean, phase, poses = weights[0] - weights[1], math.tau * context.this_time("talk sway"), editor.poses
     sway, lilt = np.sin(1.3 * since + phase), np.sin(3.1 * since + 3 * phase) * np.sin(0.83 * since + phase)
-    # A hand that rests elsewhere would be dragged by the trunk, so that joins in by little unless both are up.
-    editor.curve_spine(still * stresses * (0.8 + 1.5 * weights.min(axis=0)), still * 0.7 * lean, -still * 2 * lean)
-    for joint in (NECK, HEAD):
-        editor.add(joint, 2.6 * stresses + 1.2 * lilt, 1.3 * sway - 0.8 * lean, 1.2 * lilt * sway + lean)
-    for side in np.flatnonzero(weights.any(axis=1)).tolist():
-        hand, weight, sign = hands[side], weights[side], SIDES[side]
-        editor.add(COLLAR[side], side=weight * (2 - 2 * hand[:, _STRUCK]))
-        chest, (ahead, out, up) = editor.rotation(CHEST), length * hand[:, :_BEND].T
-        wrist = editor.joints[:, SHOULDER[side]] + rotate(chest, vectors(ahead, sign * out, up))
-        flare = 0.3 + 2 * math.tan(body.arm_spread) + np.maximum(-1.5 * hand[:, _OUT], 0)
-        editor.reach(side, wrist, rotate(chest, vectors(-0.5, sign * flare, -1)), weight)
-        bend, tilt, twist = np.degrees(hand[:, _BEND:_STRUCK].T)
-        editor.set(WRIST[side], bend - 12 * hand[:, _STRUCK], tilt, twist, weight)
-    return editor.poses
+    head = np.column_stack([5 * stresses + 2.5 * lilt, 2.5 * sway - 2 * lean, 2.5 * lilt * sway])
+    spine = np.column_stack([1.8 * stresses + 0.8 * sway, 1.5 * lilt - 4 * lean]) / (1 + context.path[:, SPEED, None])
+    head = compose(poses.rotations[:, HEAD], rotation_of(HEAD, head * (1 - 0.5 * context.body.stubbiness)))
+    return with_head_turned(context.body, poses, head, np.radians(spine))
