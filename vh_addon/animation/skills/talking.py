@@ -27,8 +27,8 @@ from .pose_editor import PoseEditor
 
 # Columns of a hand's key: arm lengths from the shoulder; the wrist's radians; and how far a stress has been struck.
 _AHEAD, _OUT, _UP, _BEND, _SIDE, _TWIST, _STRUCK = range(7)
-_LEAST, _MOST = np.array([(0.22, -0.5, -0.68, -0.5, -0.3, -0.4), (0.72, 0.45, -0.14, 0.4, 0.45, 1.45)])
-_OPEN = np.array([0.06, 0.04, -0.04, 0, 0, 0.2])  # the fitted takes mostly hold an umbrella or a trolley close
+_LEAST, _MOST = np.array([(0.22, -0.5, -0.64, -0.5, -0.3, -0.4), (0.72, 0.45, -0.14, 0.4, 0.45, 1.45)])
+_OPEN = np.array([0.07, 0.04, 0, 0, 0, 0.2])  # the fitted takes mostly hold an umbrella or a trolley close
 _RAISE, _LOWER, _LIFT, _STROKE, _REST = 0.7, 0.9, 0.28, 0.2, (0.5, 2.6)  # seconds
 _CLEAR = 0.14  # arm lengths between a hand and the trunk
 _FLICK = (10, 10, 0)  # degrees by which the wrist gives with a stress
@@ -64,7 +64,7 @@ def _phrases(context: SkillContext) -> Iterator[_Phrase]:
             if keys and draws.random() < 0.55:  # a new thought, in a new place
                 place = 0.4 * place + 0.6 * middle + 0.6 * size * space @ draws.normal(size=6)
             stress, period = draws.uniform(0.3, 1), tempo * _draw(model["stroke_seconds"], 0.7 * draws.random())
-            stroke = size * stress * (5 * down + 1.5 * beats @ draws.normal(size=6))
+            stroke = size * stress * (7 * down + 2 * beats @ draws.normal(size=6))
             raised, struck = np.append(place - 0.55 * stroke, -0.3 * stress), np.append(place + 0.45 * stroke, stress)
             keys = keys or [raised]
             lift = max(_LIFT, 1.6 * math.dist(raised[:_BEND], keys[-1][:_BEND])) if len(keys) > 1 else _RAISE
@@ -116,9 +116,8 @@ def talk(context: SkillContext) -> Poses:
         for order, side in enumerate(sides):
             # The second hand follows a little late, lower, and does less.
             own = keys - order * (0.35 * (keys - keys[0]) + (0.04, 0, 0.09, 0, 0, 0.3, 0))
-            hands[side, rows] = _eased(
-                times, _within_bounds(context, arms[side], own, len(sides) > 1), at - 0.06 * order
-            )
+            own = _within_bounds(context, arms[side], own, len(sides) > 1)
+            hands[side, rows] = _eased(times, own, at - 0.06 * order)
             rising, falling = (at - times[0] - 0.1 * order) / _RAISE, 1 + (times[-1] - at - 0.15 * order) / _LOWER
             weights[side, rows] = smoothstep(rising) * smoothstep(falling)
     for arm, hand, weight in zip(arms, hands, weights):
