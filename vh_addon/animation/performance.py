@@ -217,7 +217,7 @@ def _pose(
         played = within_limits(played, limits_with(casting.character.joints), fps)
         weight = seated * lay_out(plays, clips, times, stirs)[1]
         poses = with_played_arms(ground, body.scaled(scale), poses, played, weight, gestures, times, fps)
-    poses = with_attention(context, poses, base.captured)
+    poses = with_attention(context, poses, motion.captured)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations = (positions / metres_per_unit).astype(np.float32)
     undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))

@@ -24,6 +24,15 @@ class Attention(NamedTuple):
     marks: bytes  # four for each second: a hash of the agent's own path and doings, which the rows hold for
     rows: bytes  # of ROW, in order
 
+    def spans(self, *parts: int) -> list[tuple[float, float]]:
+        """List the spans of seconds in which it has one of these parts in a conversation."""
+        rows = np.frombuffer(self.rows, ROW)
+        if not np.count_nonzero(rows["part"]):
+            return []
+        edges = np.flatnonzero(np.diff(np.isin(rows["part"], parts), prepend=False, append=False))
+        times = np.append(rows["tick"] * TICK, len(self.marks) / 4 + 1)
+        return [(start, end) for start, end in times[edges].reshape(-1, 2).tolist()]
+
     def up_to(self, seconds: int) -> "Attention":
         """Return its first whole seconds."""
         count = np.searchsorted(np.frombuffer(self.rows, ROW)["tick"], round(seconds / TICK))

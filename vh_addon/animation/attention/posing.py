@@ -19,6 +19,7 @@ from ...take.attention import ROW, TICK, TICK_STEPS
 from ...take.holds import ARM_PARTS, HAND_SKILLS, holds_of
 from ..context import PoseContext
 from ..head_turning import with_head_turned
+from ..idles.claims import idle_claims
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED, STEEPNESS
 from ..model.parameters import parameters
@@ -141,6 +142,8 @@ def _freedom(context: PoseContext, chest: Floats) -> tuple[Floats, Floats]:
             weight = smoothstep((times[rows] - start) / HAND_OVER + 1) * smoothstep(1 + (end - times[rows]) / 0.8)
             head[rows] *= 1 - of_head * weight
             trunk[rows] *= 1 - of_trunk * weight
+    if idles := idle_claims(context):
+        head, trunk = head * (1 - idles.head), trunk * (1 - 0.5 * idles.trunk)
     return np.where(head > 1e-9, head, 0), trunk
 
 

@@ -3,39 +3,19 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-import numpy as np
-
 from ...behaviour.entries.skills import TALK
-from ...take.attention import CHATS, LISTENS, ROW, SAYS, TALKS, TICK
+from ...take.attention import CHATS, SAYS, TALKS, TICK
 from ...take.holds import holds_of, sides_of
 from ...take.model import Take
 from ...take.records import Gesture
 from ..cast.casting import variation_of
-from ..context import PoseContext
 from .keeping import with_attentions
-
-Span = tuple[float, float]
 
 _UNDER_WAY = 3.0  # the most seconds for which a chat has gone on when the shot opens
 _CHATTING = 0.6  # of the vigour of one who is told to talk
 
 
-def spans_in(take: Take, agent: int, parts: Collection[int]) -> list[Span]:
-    """List the spans of seconds in which an agent has one of these parts in a conversation."""
-    rows = np.frombuffer(take.attentions[agent].rows if agent in take.attentions else b"", ROW)
-    if not np.count_nonzero(rows["part"]):
-        return []
-    edges = np.flatnonzero(np.diff(np.isin(rows["part"], list(parts)), prepend=False, append=False))
-    times = np.append(rows["tick"] * TICK, len(take.attentions[agent].marks) / 4 + 1)
-    return [(start, end) for start, end in times[edges].reshape(-1, 2).tolist()]
-
-
-def listening(context: PoseContext) -> list[Span]:
-    """List the spans of seconds in which the agent listens to someone."""
-    return spans_in(context.take, context.agent, (LISTENS,))
-
-
-def wordless_turns(take: Take, agent: int) -> list[Span]:
+def wordless_turns(take: Take, agent: int) -> list[tuple[float, float]]:
     """List the spans of seconds in which an agent speaks with no line."""
     return [(each.start, each.end) for each in _turns(take, agent, (CHATS, TALKS))]
 
@@ -57,7 +37,7 @@ def with_turns(take: Take, agent: int) -> Take:
 
 
 def _turns(take: Take, agent: int, parts: Collection[int]) -> list[Gesture]:
-    if not (spans := spans_in(take, agent, parts)):
+    if not (spans := take.attentions[agent].spans(*parts)):
         return []
     gestures, turns = take.gestures.get(agent, ()), []
     told = [(each.start, each.end) for each in gestures if each.skill == TALK.name]

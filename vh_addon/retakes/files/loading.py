@@ -26,7 +26,7 @@ from ..trace_splicing import states_from_firings
 from .archive import Archive, read_int
 from .privacy import Files
 from .rows import from_row, types_in
-from .saving import UNNOTED, with_recordings
+from .saving import MORE, UNNOTED, with_recordings
 
 
 def pre_roll_of(archive: Archive) -> int:
@@ -130,7 +130,9 @@ class _Loader:
     def _records(self, name: str, declaration: Declaration) -> Iterator[tuple[int, Any]]:
         kind = get_args(types_in(Take)[name])[1]
         kind = get_args(kind)[0] if isinstance(declaration, BySpan) else kind
-        for agent, *row in self._agents[name] if declaration.required else self._agents.get(name, ()):
+        rows = self._agents[name] if declaration.required else self._agents.get(name, ())
+        for (agent, *row), more in zip(rows, self._agents.get(name + MORE, [[]] * len(rows)), strict=True):
+            row += more
             declaration.check(record := from_row(kind, row if issubclass(kind, tuple) else row[0]), name)
             yield read_int(agent), record
 

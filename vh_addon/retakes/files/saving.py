@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Hashable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,7 +22,7 @@ from .archive import HEADER, write_archive
 from .privacy import kept_path, kept_text, without_folders
 from .rows import to_row
 
-UNNOTED = "unnoted/"
+UNNOTED, MORE = "unnoted/", " more"
 _WORTH_COMPRESSING = 20_000_000  # bytes; the .blend that holds a take is compressed again
 
 
@@ -103,6 +104,12 @@ def _rows(take: Take) -> dict[str, Any]:
         document[name] = [[agent, *to_row(one)] for agent, each in by_agent.items() for one in each]
     for name, records in take.values(ByRecord).items():
         document[name] = [[agent, *to_row(one if isinstance(one, tuple) else (one,))] for agent, one in records.items()]
+    for name, by_agent in (spans | take.values(ByRecord)).items():
+        # Rows keep the length that the first release reads. Fields added since have defaults, and go beside them.
+        first = next(chain.from_iterable(by_agent.values()) if name in spans else iter(by_agent.values()), None)
+        if added := len(getattr(first, "_field_defaults", ())):
+            document[name + MORE] = [row[-added:] for row in document[name]]
+            document[name] = [row[:-added] for row in document[name]]
     return document
 
 
