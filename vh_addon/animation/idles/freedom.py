@@ -18,6 +18,7 @@ from ...character.skeleton import ELBOW, HEAD, JOINTS, NECK, PELVIS, TRUNK, WRIS
 from ...shot.clock import STEP
 from ...shot.model import Prop
 from ...take import records
+from ...take.attention import LISTENS
 from ...take.holds import HAND_SKILLS, holds_of, sides_of
 from ...world.geometry.ground import drop_to_surface
 from ..cast.assets import Humanoid
@@ -202,7 +203,8 @@ class Freedom:
 
 
 def listening(context: PoseContext) -> list[Span]:
-    return []
+    attention = context.take.attentions.get(context.agent)
+    return attention.spans(LISTENS) if attention else []
 
 
 def hindrances(asset: Humanoid, props: Iterable[Prop]) -> Iterator[Need]:
