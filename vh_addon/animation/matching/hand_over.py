@@ -12,7 +12,7 @@ from ..clips.contacts import trace_foot
 from ..clips.root_motion import from_root
 from ..layers.foot_lock import posed_sole
 from ..locomotion.feet import Foot
-from .planting import STEP_HEIGHT, STEP_SECONDS
+from .stances import STEP_HEIGHT, STEP_SECONDS
 
 HAND_OVER = 1.1  # seconds for a person: a stride, in which each foot swings once
 _BRIEFEST = 0.2  # seconds in which a foot changes hands

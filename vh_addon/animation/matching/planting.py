@@ -1,5 +1,7 @@
 """Locking a played motion's feet on the real ground. Each stance gets one footprint, on which the sole rolls."""
 
+import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,26 +14,35 @@ from ...maths.filters import clamp, derivative, overacceleration_weight, running
 from ...maths.rotations import Z, compose, from_axis_angle, from_euler, normalise, rotate
 from ...world.geometry.ground import Ground
 from ..clips.contacts import FootTrace, as_played, trace_foot
-from ..clips.root_motion import ball_prints, spans_of
+from ..clips.root_motion import ball_prints
 from ..layers.foot_lock import sole_points
-from ..locomotion import foot_placement
 from ..locomotion.feet import Foot
 from ..locomotion.foot_placement import RISE_X, YAW, lift_needed, set_down
 from .database import reference_body
+from .stances import STEP_HEIGHT, stances_of, steadied
 
-# Lengths are in legs, and times in seconds for a person's.
-STEP_SECONDS, STEP_HEIGHT = 0.4, 0.05  # of a step that no take has
-_BRIEFEST_SWING, _BRIEFEST_STANCE, _BOTH_DOWN = 0.15, 0.05, 0.035
-_CENTRED_OVER = 0.75
-_OUT_OF_PLACE, _TWIST = 0.13, 0.16  # the second counts as much as a radian
 _FREE_TWIST = 0.3  # radians, beyond which a foot pivots
-_FASTEST_WALK = 2.2  # legs a second
+_FASTEST_WALK = 2.2  # legs a second, for a person
 _SKIM, _CLEARANCE = 0.026, 0.014  # metres: a sole that travels lower than the first seems to slide
+_FASTEST_LIFT = 1.0  # m/s
+_MOST_HEEL_RISE, _HIGHEST_HEEL, _TRIED = math.radians(28), math.radians(68), 0.3
 
 
 class Planted(NamedTuple):
     feet: list[Foot]
     pelvis: Floats  # (samples, 3), from the world's origin
+
+
+class _Track(NamedTuple):
+    """The way of the ground under the ball of a foot, from one footprint to the next."""
+
+    points: Floats  # (samples, 3)
+    planes: Floats  # (samples, 4): the tilt and yaw of that ground
+    floors: Floats  # its height
+    twists: Floats  # from the yaw as played
+    swing: Floats
+    least: Floats  # metres that the sole must keep above the ground
+    aloft: Floats  # seconds from the nearest stance
 
 
 @kernel
@@ -40,67 +51,37 @@ def _set_down(ground: Ground, outline: Floats, prints: Floats) -> None:
     for row in range(len(prints)):
         for column in range(6):
             level[column] = prints[row, column]
-        facing = (np.sin(level[YAW]), -np.cos(level[YAW]))
-        set_down(ground, outline, facing, 0.08, 1.0, level, points, prints[row])
+        set_down(ground, outline, (math.sin(level[YAW]), -math.cos(level[YAW])), 0.08, 1.0, level, points, prints[row])
 
 
-def _steadied(contacts: Flags, walks: Flags, rate: float) -> Flags:
-    """Without the flickers that cuts leave, and with a walker always on one foot."""
-    down = contacts.copy()
-    for own in down.T:
-        for is_down, briefest in ((False, _BRIEFEST_SWING), (True, _BRIEFEST_STANCE)):
-            for start, stop in spans_of(own == is_down).tolist():
-                if stop - start < briefest * rate:
-                    own[start:stop] = not is_down
-    overlap = max(round(_BOTH_DOWN * rate), 1)
-    for side in range(2):
-        own, other = down[:, side], down[:, 1 - side]
-        for lifts, lands in spans_of(~own).tolist():
-            if lifts and walks[lifts] and not other[max(lifts - 2 * overlap, 0) : lifts + 1].all():
-                since = max(lifts - 2 * overlap, 0)
-                if (landing := since + int(other[since:lands].argmax())) > since and landing < lifts + 0.14 * rate:
-                    middle = (lifts + landing) // 2
-                    own[lifts : middle + overlap], other[max(middle - overlap, 0) : landing] = True, True
-    return down
+def _planes(rises: Floats, yaws: Floats) -> Floats:
+    rise_x, rise_y = rises.T
+    tilt = normalise(np.column_stack([1 + np.sqrt(1 + rise_x**2 + rise_y**2), rise_y, -rise_x, 0 * yaws]))
+    return compose(tilt, from_axis_angle(Z, yaws))
 
 
-def _stances(down: Flags, side: int, spots: Floats, leg: float, rate: float) -> tuple[Floats, Flags]:
-    """Rows of a foot's start, stop and (x, y, yaw), and where it takes a step of its own to keep up with `spots`."""
-    stances, shuffling = [], np.zeros(len(down), np.bool_)
-    step, window = round(STEP_SECONDS * rate), round(_CENTRED_OVER * rate)
-    for start, stop in spans_of(down[:, side]).tolist():
-        while True:
-            spot, early, late = spots[start : min(stop, start + window)].mean(axis=0), start + step, stop - 2 * step
-            if late <= early:
-                break
-            off = spots[early + step // 2 : late + step // 2] - spot
-            is_left = np.hypot(off[:, 0], off[:, 1]) / leg + _TWIST * np.abs(off[:, 2]) > _OUT_OF_PLACE
-            lifted = np.cumsum(~down[early - 2 : late + step + 2, 1 - side])
-            due = is_left & (lifted[step + 4 :] == lifted[: -step - 4])
-            if not due.any():
-                break
-            lifts = early + int(due.argmax())
-            stances.append((start, lifts, *spot))
-            start, down[lifts : lifts + step, side], shuffling[lifts : lifts + step] = lifts + step, False, True
-        stances.append((start, stop, *spot))
-    return np.array(stances or [(0, 1, *spots[0])]), shuffling
+def _behind_ball(sole: Sole) -> Floats:
+    return np.array([0, -sole.outline[2, 0, 1], 0])
 
 
-def _plant(
-    ground: Ground, body: Body, side: int, foot: FootTrace, spots: Floats, floor: Floats, down: Flags, rate: float,
-    calm: Floats, haste: float,
-) -> Foot:  # fmt: skip
-    """`spots` holds the x, y, yaw and height of the ball's print as played, and `floor` the path's height."""
-    sole, samples, leg = body.soles[side], np.arange(len(spots)), body.leg_length
-    stances, shuffling = _stances(down, side, spots[:, :3], leg, rate / haste)
-    starts, lasts = stances[:, 0].astype(int), stances[:, 1].astype(int) - 1
-    prints = np.zeros((len(stances), 6))
-    prints[:, :2], prints[:, YAW] = stances[:, 2:4], stances[:, 4]
-    prints[:, 2] = floor[np.minimum((starts + lasts) // 2, starts + round(0.4 * rate))]
-    back = np.array([0, -sole.outline[2, 0, 1], 0])
-    prints[:, :3] += rotate(from_axis_angle(Z, prints[:, YAW]), back)
+def _footprints(ground: Ground, sole: Sole, spots: Floats, heights: Floats) -> Floats:
+    """Of the ball, for (n, 3) x, y and yaw and the path's height there."""
+    prints = np.column_stack([spots[:, :2], heights, spots[:, 2], np.zeros((len(spots), 2))])
+    prints[:, :3] += rotate(from_axis_angle(Z, prints[:, YAW]), _behind_ball(sole))
     _set_down(ground, sole.outline, prints)
-    prints[:, :3] -= rotate(_plane(prints[:, RISE_X:], prints[:, YAW]), back)
+    prints[:, :3] -= rotate(_planes(prints[:, RISE_X:], prints[:, YAW]), _behind_ball(sole))
+    return prints
+
+
+def _track(
+    ground: Ground, body: Body, side: int, spots: Floats, floor: Floats, down: Flags, rate: float, haste: float
+) -> _Track:
+    """`spots` holds the x, y, yaw and height of the ball's print as played, and `floor` the path's height."""
+    samples, leg = np.arange(len(spots)), body.leg_length
+    stances, shuffling = stances_of(down, side, spots[:, :3], leg, rate / haste)
+    starts, lasts = stances[:, 0].astype(int), stances[:, 1].astype(int) - 1
+    over = np.minimum((starts + lasts) // 2, starts + round(0.4 * rate))
+    prints = _footprints(ground, body.soles[side], stances[:, 2:], floor[over])
 
     # A sample lies between the end of one stance and the start of the next; in a stance, both are itself.
     last = np.maximum(np.searchsorted(starts, samples, "right") - 1, 0)
@@ -109,40 +90,49 @@ def _plant(
     left, reached = clamp(samples, starts[last], lasts[last]), clamp(samples, starts[following], lasts[following])
     swing = np.where(last == following, 0.5 * ~is_down, (samples - left) / np.maximum(reached - left, 1))
     twists = spots[:, 2] - prints[last, YAW]
-    locked = np.column_stack(
-        [prints[last, :2], prints[last, YAW] + twists * smoothstep(np.abs(twists) / _FREE_TWIST / 2 - 0.5) * 0.6]
-    )
-    offsets = np.column_stack([locked - spots[:, :3], -spots[:, 3], prints[last, 2], prints[last, RISE_X:]])
+    pivots = 0.6 * twists * smoothstep((np.abs(twists) / _FREE_TWIST - 1) / 2)
+    locked = np.column_stack([prints[last, :2], prints[last, YAW] + pivots, 0 * twists])
+    offsets = np.column_stack([locked - spots, prints[last, 2] - floor, prints[last, RISE_X:]])
     offsets = offsets[left] + smoothstep(swing)[:, None] * (offsets[reached] - offsets[left])
-    x, y, yaw, lift = (spots + offsets[:, :4]).T
+    x, y, yaws, lifts = (spots + offsets[:, :4]).T
 
-    flying = ~is_down & (np.convolve(~down[:, 1 - side], np.ones(3), "same") > 0)
-    arch = np.sin(np.pi * swing) ** 2
+    flying, arch = ~is_down & (np.convolve(~down[:, 1 - side], np.ones(3), "same") > 0), np.sin(np.pi * swing) ** 2
     spring = min(_SKIM, 0.1 * leg) * running_max(1.0 * flying, 0.02 * rate)
-    lift = np.maximum(np.maximum(lift, spring), STEP_HEIGHT * leg * arch * shuffling)
-    pitch, toe_pitch = _calm_pitches(sole, foot, calm, rate)
-    plane = _plane(offsets[:, 5:], yaw)
-    ankle = np.column_stack([x, y, offsets[:, 4] + lift]) + rotate(plane, sole.ankle_at(pitch, toe_pitch) + back)
-    roll = foot.roll * np.sin(np.pi * swing)
-    rotation, toe_rotation = (compose(plane, from_euler(roll=roll), from_euler(each)) for each in (pitch, toe_pitch))
-    underside = ankle[:, None] + sole_points(sole, rotation, toe_rotation)
-    margins = np.maximum(_CLEARANCE * min(leg, 1) * arch, spring)
-    needed = lift_needed(ground, underside, offsets[:, 4] + 0.3, margins, swing)
-    ankle[:, 2] += np.minimum(needed, margins + np.minimum(samples - left, reached - samples).clip(0) / rate)
-    return Foot(ankle, rotation, toe_rotation, yaw, foot.knee_yaw + 0.6 * offsets[:, 2], swing)
+    lifts = np.maximum(np.maximum(lifts, spring), STEP_HEIGHT * leg * arch * shuffling)
+    floors, least = floor + offsets[:, 4], np.maximum(_CLEARANCE * min(leg, 1) * arch, spring)
+    points, aloft = np.column_stack([x, y, floors + lifts]), np.minimum(abs(samples - left), abs(reached - samples))
+    return _Track(points, _planes(offsets[:, 5:], yaws), floors, offsets[:, 2], swing, least, aloft / rate)
 
 
-def _plane(rises: Floats, yaws: Floats) -> Floats:
-    rise_x, rise_y = rises.T
-    tilt = normalise(np.column_stack([1 + np.sqrt(1 + rise_x**2 + rise_y**2), rise_y, -rise_x, 0 * yaws]))
-    return compose(tilt, from_axis_angle(Z, yaws))
+def _ankles(sole: Sole, track: _Track, pitch: Floats, toe_pitch: Floats) -> Floats:
+    return track.points + rotate(
+        track.planes, sole.ankle_at(pitch, sole.toe_pitch(pitch, toe_pitch)) + _behind_ball(sole)
+    )
 
 
-def _calm_pitches(sole: Sole, foot: FootTrace, calm: Floats, rate: float) -> tuple[Floats, Floats]:
+def _heel_rise(sole: Sole, track: _Track, foot: FootTrace, hips: Floats, reach: Floats, rate: float) -> Floats:
+    """A trailing leg that falls short rises on its toes, and does not pull the pelvis down."""
+    now, tried = (
+        np.linalg.norm(hips - _ankles(sole, track, foot.pitch + more, foot.toe_pitch), axis=1) for more in (0, _TRIED)
+    )
+    ahead = rotate(track.planes, np.array([0.0, -1, 0]))
+    trails = smoothstep(np.einsum("fi,fi->f", hips - track.points, ahead * (1, 1, 0)) / (0.4 * sole.length) + 0.5)
+    most = clamp(_HIGHEST_HEEL - foot.pitch, 0, _MOST_HEEL_RISE) * smoothstep(1 + foot.pitch / 0.15)
+    rise = clamp((now - reach) * _TRIED / np.maximum(now - tried, 0.01), 0, most)
+    return smooth(running_max(rise * trails * (1 - smoothstep(track.swing / 0.4)), 0.03 * rate), 0.07 * rate)
+
+
+def _posed(ground: Ground, sole: Sole, track: _Track, foot: FootTrace, yaws: Floats, calm: Floats, rate: float) -> Foot:
     pitches = np.column_stack([foot.pitch, foot.toe_pitch])
     snapping = overacceleration_weight(pitches[:, :1] * sole.length, 0.6 * calm, rate)
-    pitch, toe_pitch = (pitches + snapping[:, None] * (smooth(pitches, 0.09 * rate) - pitches)).T
-    return pitch, sole.toe_pitch(pitch, toe_pitch)
+    pitch, toes = (pitches + snapping[:, None] * (smooth(pitches, 0.09 * rate) - pitches)).T
+    ankle, rolled = _ankles(sole, track, pitch, toes), from_euler(roll=foot.roll * np.sin(np.pi * track.swing))
+    rotation, toes = (compose(track.planes, rolled, from_euler(each)) for each in (pitch, sole.toe_pitch(pitch, toes)))
+    underside = ankle[:, None] + sole_points(sole, rotation, toes)
+    needed = lift_needed(ground, underside, track.floors + 0.3, track.least, track.swing)
+    ankle[:, 2] += np.minimum(needed, track.least + _FASTEST_LIFT * track.aloft)
+    yaws = yaws + track.twists
+    return Foot(ankle, rotation, toes, yaws + foot.yaw, yaws + foot.knee_yaw - 0.4 * track.twists, track.swing)
 
 
 def plant(
@@ -153,22 +143,32 @@ def plant(
     The feet's `knee_yaw` is in the world's axes. `calm` is the acceleration that looks natural at each sample.
     """
     size = body.leg_length / reference_body().leg_length
-    made_for, haste, turn = reference_body().scaled(size), size**-0.5, from_axis_angle(Z, root[:, foot_placement.YAW])
+    made_for, haste, turn = reference_body().scaled(size), size**-0.5, from_axis_angle(Z, root[:, YAW])
     speeds = np.linalg.norm(derivative(root[:, :2], 1 / rate), axis=1)
-    down = _steadied(contacts, speeds < _FASTEST_WALK * body.leg_length * haste, rate / haste)
-    joints, place, feet = joint_positions(body.joints, poses), root[:, :3] * (1, 1, 0), []
+    down = steadied(contacts, speeds < _FASTEST_WALK * body.leg_length * haste, rate / haste)
+    joints, place, traces, tracks = joint_positions(body.joints, poses), root[:, :3] * (1, 1, 0), [], []
     for side in range(2):
         foot = trace_foot(body, poses, side, own=True)
-        foot = as_played(foot, made_for, body, side, foot.yaw)
+        traces.append(foot := as_played(foot, made_for, body, side, foot.yaw))
         balls = place + rotate(turn, ball_prints(body, side, foot.base, foot.yaw))
-        spots = np.column_stack([balls[:, :2], foot.yaw + root[:, 3], balls[:, 2]])
-        planted = _plant(ground, body, side, foot, spots, root[:, 2], down, rate, calm, haste)
-        feet.append(planted._replace(knee_yaw=planted.knee_yaw + root[:, 3]))
+        spots = np.column_stack([balls[:, :2], foot.yaw + root[:, YAW], balls[:, 2]])
+        tracks.append(_track(ground, body, side, spots, root[:, 2], down, rate, haste))
 
     # The pelvis rides at the height that leaves the knees which bear it bent as they were.
-    hips, ankles = place[:, None] + rotate(turn[:, None], joints[:, HIP]), np.stack([each.ankle for each in feet], 1)
+    hips = place[:, None] + rotate(turn[:, None], joints[:, HIP])
+    ankles = np.stack(
+        [_ankles(*pair, foot.pitch, foot.toe_pitch) for *pair, foot in zip(body.soles, tracks, traces)], 1
+    )
     spans = np.square(joints[:, HIP] - joints[:, ANKLE]).sum(axis=2)
     upright = np.sqrt(np.maximum(spans - np.square(hips - ankles)[..., :2].sum(axis=2), 0.4 * spans))
-    rises, bearing = ankles[..., 2] + upright - hips[..., 2] - root[:, 2:3], smooth(1.0 * down, 0.08 * rate) + 1e-3
-    rise = smooth((rises * bearing).sum(axis=1) / bearing.sum(axis=1), 0.1 * rate / haste)
-    return Planted(feet, place + rotate(turn, poses.pelvis) + np.outer(root[:, 2] + rise, (0, 0, 1)))
+    rises = ankles[..., 2] + upright - hips[..., 2] - root[:, 2:3]
+    on_toes = smoothstep(np.column_stack([foot.pitch for foot in traces]) / 0.4)
+    bearing = smooth(down * (1 - 0.8 * on_toes), 0.08 * rate) + 1e-3
+    rise = root[:, 2] + smooth((rises * bearing).sum(axis=1) / bearing.sum(axis=1), 0.12 * rate / haste)
+    hips[..., 2] += rise[:, None]
+
+    feet, reaches = [], clamp(np.sqrt(spans) + 0.005 * size, 0.95 * body.leg_length, 0.992 * body.leg_length)
+    for side, (sole, track, foot) in enumerate(zip(body.soles, tracks, traces)):
+        pitch = foot.pitch + _heel_rise(sole, track, foot, hips[:, side], reaches[:, side], rate)
+        feet.append(_posed(ground, sole, track, replace(foot, pitch=pitch), root[:, YAW], calm, rate))
+    return Planted(feet, place + rotate(turn, poses.pelvis) + np.outer(rise, (0, 0, 1)))

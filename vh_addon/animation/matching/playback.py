@@ -65,7 +65,8 @@ def play(database: Database, sequence: Floats, ticks: Floats) -> Played:
     seconds = np.minimum(_BRIEFEST_BLEND + _FOR_A_RADIAN * 2 * np.linalg.norm(new - old, axis=2), _LONGEST_BLEND)
     # The legs of one who stands have no step to be ready for.
     stands = 1 - database.tables.stepping[sequence[cuts, FRAME].astype(int), None]
-    seconds[:, :TRUNK] += 0.2 * stands
+    speeds = np.linalg.norm(database.tables.moves[sequence[cuts, FRAME].astype(int), :2], axis=1, keepdims=True) * RATE
+    seconds[:, :TRUNK] = seconds[:, :TRUNK] / (1 + 0.25 * speeds) + 0.3 * stands
     seconds[:, TRUNK:] = _LEG_BLEND + 0.3 * stands
     for cut, at, jump, kink, spans in zip(cuts, after, new - old, entering - leaving, seconds):
         reach = int(spans.max() * rate) + 1

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import HIP, JOINTS, PELVIS, SHOULDER, TRUNK, WRIST, Body, Poses, joint_positions
+from ...character.skeleton import HEAD, HIP, JOINTS, PELVIS, SHOULDER, TRUNK, WRIST, Body, Poses, joint_positions
 from ...maths.filters import overacceleration_weight, smooth, smoothstep
 from ...maths.rotations import Z, compose, from_axis_angle, nlerp, normalise, rotate
 from ..context import PoseContext
-from ..limbs import FOOT_JOINTS, LEG_JOINTS
+from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEG_JOINTS
 from ..locomotion.arm_clearance import clear_arms
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
@@ -86,8 +86,9 @@ def _keep_clear(context: PoseContext, pelvis: Floats, trunk: Floats, yaws: Float
 
     points = joints()
     points[:, WRIST] += rotate(trunk[:, WRIST], _FINGERTIPS * body.leg_length)
-    if (weight := overacceleration_weight(points, calm, rate)).any():
-        trunk[:] = nlerp(trunk, normalise(smooth(trunk, 0.1 * rate)), weight[:, None])
+    for part in (np.arange(HEAD + 1), *ARM_JOINTS):
+        if (weight := overacceleration_weight(points[:, part], calm, rate)).any():
+            trunk[:, part] = nlerp(trunk[:, part], normalise(smooth(trunk[:, part], 0.08 * rate)), weight[:, None])
     if extremes is not None:
         extremes = extremes.scaled(context.casting.style.scale)
         if len(extremes.hem):

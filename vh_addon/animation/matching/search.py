@@ -25,7 +25,7 @@ _MOST_ASKEW = 0.9  # radians from the path's heading
 _FORGETTING = 0.998  # for each tick
 
 # Costs: of a cut, and the others for a second.
-_CUT = 3.0
+_CUT = 5.0
 _SLIPPING, _DRAGGING, _STEERING, _PACING = 220.0, 900.0, 22.0, 100.0
 _STRAYING, _ASKEW, _OUT_OF_STEP, _REPEATING = 10.0, 40.0, 150.0, 14.0
 
