@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from .takes import RATE, Motion, flat_footed, motion_of, prepare
 _SAME_SKELETON = np.where(np.isin(np.arange(1, len(PARENTS)), [*KNEE, *ANKLE]), 0.03, 0.009)
 _BRIEFEST = 0.45  # seconds of a whole take
 _BRIEFEST_PART, _BRIEFEST_AMID_ODD = 0.8, 3.0
+_LONG_REST = 6.0  # seconds
+_AT_REST = (0.22, 0.22, 0.3)  # metres and radians, by the last of AHEAD
 _PAST = round(1.5 * RATE)
 _BUILDING = threading.Lock()
 
@@ -48,6 +51,7 @@ class Database:
     contacts: Flags  # (frames, 2)
     gaits: Ints
     tables: Tables
+    is_stylised: bool  # whether even its plainest walk is no ordinary one
 
 
 def reference_body() -> Body:
@@ -82,7 +86,7 @@ def _build(captures: tuple[Capture, ...]) -> Database:
         motions |= zip(own, map(motion_of, flat_footed([prepared[number].clip for number in own])))
     cycles = {number: prepared[number].cycle for number in motions}
     names = tuple(capture.name for capture in captures)
-    verdicts = judge(
+    verdicts, is_stylised = judge(
         body,
         [*motions.values()],
         [names[number] for number in motions],
@@ -102,7 +106,7 @@ def _build(captures: tuple[Capture, ...]) -> Database:
     if not parts:
         parts.append(_no_columns())
     columns = _Columns._make(map(np.concatenate, zip(*parts)))
-    return Database(names, left_out, tuple(stretches), *columns[:4], _tables(columns, stretches))
+    return Database(names, left_out, tuple(stretches), *columns[:4], _tables(columns, stretches), is_stylised)
 
 
 def _usable(motion: Motion, kept: Flags, cycle: slice | None) -> Iterator[tuple[slice, bool]]:
@@ -185,20 +189,27 @@ def _futures(moves: Floats) -> Floats:
 
 def _tables(columns: _Columns, stretches: Sequence[Stretch]) -> Tables:
     count = len(columns.moves)
+    resting = (columns.gaits == STANDING) & (np.abs(columns.futures[:, -3:]) < _AT_REST).all(axis=1)
     lasts, periods, blocks = np.zeros((3, count), np.int64)
     firsts, rows, barred = list[int](), [], []
     for stretch in stretches:
         start, last = stretch.rows.start, stretch.rows.stop - 1
         lasts[stretch.rows], periods[stretch.rows] = last, stretch.loops * (last - start)
         blocks[stretch.rows] = len(firsts) + np.arange(last + 1 - start) // BLOCK
+        rests = resting[stretch.rows].mean() > 0.8
         for first in range(start, last + 1, BLOCK):
             frames = first + np.arange(BLOCK)
             left = np.where(stretch.loops & (frames < last), RATE, last - frames) / RATE
             firsts.append(first)
             rows.append(np.minimum(frames, last))
-            barred.append(np.where(left < 0.25, 1e9, 4 * np.maximum(1 - left, 0)))  # a further cut must follow soon
+            # A further cut must follow soon.
+            soon = 4 * np.maximum(1 - left, 0) + 6 * rests * np.maximum(1 - left / _LONG_REST, 0)
+            barred.append(np.where(left < 0.25, 1e9, soon))
     lanes, closing = np.array(rows, np.int64).reshape(-1, BLOCK), np.array(barred, np.float32).reshape(-1, BLOCK)
-    futures = columns.futures.astype(np.float32)
+    futures, twins = columns.futures.astype(np.float32), np.arange(len(firsts))
+    for _, own in groupby(stretches, lambda stretch: stretch.capture):
+        both = np.unique(np.concatenate([blocks[stretch.rows] for stretch in own]))
+        twins[both] = np.roll(both, len(both) // 2)
     return Tables(
         columns.moves,
         columns.stepping,
@@ -214,5 +225,6 @@ def _tables(columns: _Columns, stretches: Sequence[Stretch]) -> Tables:
         closing,
         np.ascontiguousarray(futures[lanes[:, ::PROBE].ravel()].T),
         closing[:, ::PROBE].flatten(),
-        columns.stepping[lanes].mean(axis=1) < 0.5,
+        resting[lanes].mean(axis=1) > 0.6,
+        twins,
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Flags, Floats
 from ...character.skeleton import ANKLE, BALL, Body, Poses, joint_positions
 from ...maths.filters import derivative, smooth, smoothstep
 from ...maths.rotations import nlerp, yaw_of
@@ -15,7 +15,7 @@ from ..locomotion.feet import Foot
 from .stances import STEP_HEIGHT, STEP_SECONDS
 
 HAND_OVER = 1.1  # seconds for a person: a stride, in which each foot swings once
-_BRIEFEST = 0.2  # seconds in which a foot changes hands
+_BRIEFEST = 0.27  # seconds in which a foot changes hands
 _LIFTED = 0.3  # m/s of a sole's stillest point
 
 
@@ -52,21 +52,28 @@ def shares_of(ours: list[Foot], theirs: list[Foot], ends: tuple[bool, bool], leg
             continue
         shares.trunk[rows] *= smoothstep(np.arange(length) / (length - 1))
         lifted = np.array([[feet[side].swing[rows] > 0 for side in range(2)] for feet in (ours, theirs)])
-        both, busy = lifted.all(axis=0), np.zeros(length, np.bool_)
-        for side in np.argsort(-both.sum(axis=1), kind="stable").tolist():
-            # Failing a swing that both take, it steps when one does, or else while the other foot stands.
-            swings = both[side].sum() >= _BRIEFEST * rate
-            width = min(both[side].sum(), round(STEP_SECONDS * rate)) if swings else round(STEP_SECONDS * rate)
-            fitness = 2.0 * both[side] + lifted[:, side].sum(axis=0) - lifted[:, 1 - side].sum(axis=0) - 3 * busy
-            start = int(np.convolve(fitness, np.ones(width), "valid").argmax())
+        width = round((_BRIEFEST if lifted.all(axis=0).any() else STEP_SECONDS) * rate)
+        for side, start in enumerate(_moments(lifted, width)):
             progress = np.clip((np.arange(length) - start + 1) / (width + 1), 0, 1)
-            busy |= (progress > 0) & (progress < 1)
             shares.feet[side, rows] *= smoothstep(progress)
             middle = rows[start + width // 2]
             apart = np.linalg.norm(ours[side].ankle[middle] - theirs[side].ankle[middle])
-            grounded = smooth(1.0 - both[side], 0.1 * rate)
+            grounded = smooth(1.0 - lifted[:, side].all(axis=0), 0.1 * rate)
             shares.lifts[side, rows] += min(STEP_HEIGHT * leg, 0.01 + apart) * grounded * np.sin(np.pi * progress) ** 2
     return shares
+
+
+def _moments(lifted: Flags, width: int) -> tuple[int, int]:
+    """When each foot changes hands: while both sources swing it if they do, and never leaving no foot to stand on.
+
+    `lifted` is (source, side, samples), and the first source takes over.
+    """
+    since = np.arange(lifted.shape[2]) - np.arange(lifted.shape[2] - width + 1)[:, None]
+    changing = (since >= 0) & (since < width)
+    left, right = (1.0 * (changing | np.where(since < 0, old, new)) for new, old in lifted.transpose(1, 0, 2))
+    added = [changing @ (1.0 - lifted[:, side]).sum(axis=0) for side in range(2)]
+    first, second = np.unravel_index((5 * left @ right.T + added[0][:, None] + added[1]).argmin(), (len(since),) * 2)
+    return int(first), int(second)
 
 
 def mixed_foot(ours: Foot, theirs: Foot, share: Floats, lift: Floats) -> Foot:

@@ -73,7 +73,8 @@ def spoken_for(context: PoseContext, times: Floats) -> Flags:
     spans = [(play.start, play.end + _SETTLING) for play in context.plays]
     for gesture in context.gestures:
         if gesture.skill in HAND_SKILLS or LEGS in gesture.parts or POSTURE in gesture.parts:
-            spans.append((gesture.start, gesture.end + skill_specs()[gesture.skill].hand_over + _SETTLING))
+            spec = skill_specs().get(gesture.skill)
+            spans.append((gesture.start, gesture.end + (spec.hand_over if spec else 0) + _SETTLING))
     taken = np.zeros(len(times), np.bool_)
     for start, end in spans:
         taken[slice(*np.searchsorted(times, (start - 0.15, end)))] = True

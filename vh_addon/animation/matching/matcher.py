@@ -18,6 +18,7 @@ from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
 from ..locomotion.gait import LEAD_IN
 from . import tables
+from .bearing import in_style
 from .database import Database, reference_body, rhythm_of
 from .hand_over import HAND_OVER
 from .leeway import leeway_along, spoken_for, too_rough
@@ -25,13 +26,14 @@ from .playback import play
 from .posing import Span, pose_span
 from .search import search
 from .tables import TICK, Wish
-from .tastes import taste_of
+from .tastes import abilities, taste_of
 
 Model = Callable[[int, float], Poses]  # the built-in model's poses, for so many frames at such a rate
 
 _LEAST_RATE = 40  # samples a second, whatever the frame rate
 _SPARE = 1.0  # seconds before the first frame and after the last
 _FALLING_IN = 1.8  # seconds before a hand-over, in which a body gets into step
+_BEFORE_STAIRS = 0.2  # seconds
 _ROUNDS = 4
 _MOST_SLIP, _MOST_DRAG, _MOST_STEER = (0.4, 0.14), 0.15, 2.6  # m/s, with more for each of the body's; rad/s
 _MOST_ASKEW = 0.45  # radians, at rest
@@ -72,16 +74,30 @@ class _Matcher:
     def model(self) -> Poses:
         """At `times`. It holds still before the first frame."""
         poses = self._model(len(self.times) - self.spare, self.rate)
-        return Poses._make(np.concatenate([part[:1].repeat(self.spare, axis=0), part]) for part in poses)
+        poses = Poses._make(np.concatenate([part[:1].repeat(self.spare, axis=0), part]) for part in poses)
+        return in_style(self.database, poses, self._styled, self.rate) if self.database.is_stylised else poses
+
+    @cached_property
+    def _styled(self) -> Floats:
+        """How far the model takes on the bearing of a stylised library, at `times`."""
+        taken = spoken_for(self.context, self.times - LEAD_IN + self.context.times[0])
+        return smooth(1.0 - taken, 0.5 * self.rate)
 
     def _excused(self) -> Flags:
         """The ticks that are no library's to serve."""
         context = self.context
-        excused = too_rough(context, self.path) | spoken_for(context, self.tick_times - LEAD_IN + context.times[0])
+        excused = smooth(1.0 * too_rough(context, self.path), _BEFORE_STAIRS / self.tick) > 0
+        excused |= spoken_for(context, self.tick_times - LEAD_IN + context.times[0])
         speeds = smooth(self.path[:, SPEED], 3) / math.sqrt(context.body.height / 1.75)
         for role in {clip.role for clip in context.casting.character.clips} & _ROLES.keys():
             excused |= (speeds > _ROLES[role][0]) & (speeds <= _ROLES[role][1])
         return excused[: self.ticks]
+
+    def _beyond_it(self) -> Flags:
+        """The ticks that ask for more speed, or a longer wait, than the library has."""
+        speeds, (fastest, can_wait) = self.path[: self.ticks, SPEED] / math.sqrt(self.size), abilities(self.database)
+        waits = smooth(1.0 * (speeds > 0.05), (HAND_OVER + 0.3) / TICK) == 0
+        return (speeds > 1.6 * fastest + 0.1) | (waits & (not can_wait))
 
     def _spans(self, barred: Flags) -> list[tuple[int, int]]:
         """Those that are long enough to be worth their hand-overs, none of which may come before the first frame."""
@@ -144,7 +160,7 @@ class _Matcher:
 
     def pose(self, shoulders: Floats) -> Matched:
         context, count, excused = self.context, len(self.times), self._excused()
-        sequences = self._sequences(excused.copy()) if self.database.stretches else {}
+        sequences = self._sequences(excused | self._beyond_it()) if self.database.stretches else {}
         is_whole = (0, self.ticks) in sequences and not len(context.asset.extras)
         pelvis, rotations = (np.empty((count, 3)), np.empty((count, len(JOINTS), 4))) if is_whole else self.model
         poses, captured, frames = Poses(pelvis.copy(), rotations.copy()), np.zeros(count), np.full(count, -1)
@@ -162,6 +178,7 @@ class _Matcher:
         shown = slice(self.spare, count - self.spare, self.within)
         owed = np.interp(self.times[shown], self.tick_times[: self.ticks], 1.0 * _around(excused)) == 0
         share = float(captured[shown][owed].mean()) if owed.any() else 1.0
+        captured = np.maximum(captured, self._styled) if self.database.is_stylised else captured
         return Matched(Poses(poses.pelvis[shown], poses.rotations[shown]), captured[shown], frames[shown], share)
 
 

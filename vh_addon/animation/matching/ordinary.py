@@ -130,8 +130,8 @@ def judge(
     names: Sequence[str],
     performers: Sequence[int],
     cycles: Sequence[slice | None],
-) -> list[Verdict]:
-    """Say which frames of a library's motions to move with. If all of its walks are odd, then odd is its style."""
+) -> tuple[list[Verdict], bool]:
+    """Say which frames of a library's motions to move with, and whether all its walks are odd: that is its style."""
     widths = [step_widths(body, motion) for motion in motions]
     usual = {}
     for performer in set(performers):
@@ -153,7 +153,7 @@ def judge(
         # What leads into something odd, and out of it, is odd too.
         near = running_max(1.0 * ((odd > limit) | ~(is_sound | own["pops"])), 0.15 * RATE) > 0
         verdicts.append(Verdict(is_sound & ~near, reason if faults[reason].any() else "is too short"))
-    return verdicts
+    return verdicts, limit > 1
 
 
 def _limit(oddness: list[Floats], sound: list[Flags], gaits: list[Ints]) -> float:

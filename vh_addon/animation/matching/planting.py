@@ -21,7 +21,7 @@ from ..locomotion.foot_placement import RISE_X, YAW, lift_needed, set_down
 from .database import reference_body
 from .stances import STEP_HEIGHT, stances_of, steadied
 
-_FREE_TWIST = 0.3  # radians, beyond which a foot pivots
+_FREE_TWIST = 0.42  # radians, beyond which a foot pivots
 _FASTEST_WALK = 2.2  # legs a second, for a person
 _SKIM, _CLEARANCE = 0.026, 0.014  # metres: a sole that travels lower than the first seems to slide
 _FASTEST_LIFT = 1.0  # m/s

@@ -62,7 +62,7 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
         trunk = nlerp(model.rotations[:, :TRUNK], trunk, share[:, None])
 
     hips, running = hip_positions(body, pelvis, trunk[:, PELVIS]), smoothstep(path[:, SPEED] / math.sqrt(size) - 1.8)
-    dip, ankles = settle(body, hips, feet, rate, 0.2 * running, running)
+    dip, ankles = settle(body, hips, feet, rate, 0.12 + 0.1 * running, running)
     pelvis[:, 2] -= dip
     hips[..., 2] -= dip
     rotations = np.empty((len(path), len(JOINTS), 4))

@@ -14,14 +14,16 @@ from .shortlist import BIAS_SECONDS, SLOW, cut_costs, misfit, misfits, rank, sho
 from .tables import AHEAD, BLOCK, COLUMNS, CUT, FRAME, PACE, SLIP, STEER, TICK, YAW, Tables, Wish, X, Y
 from .takes import RATE
 
-_BEAM, _CUTTERS, _BLOCKS, _LAG = 56, 14, 28, 14
-_CELL = 8  # frames, of which one at most is cut to on a tick
+_BEAM, _CUTTERS, _BLOCKS, _LAG = 48, 12, 24, 14
+_CELL = 16  # frames, of which one at most is cut to on a tick
 _SOONEST = 3  # ticks between cuts
 _FRAMES_A_TICK = TICK * RATE
 _SLOWEST, _FASTEST = 0.72, 1.3
 _SHORTEST, _LONGEST = 0.6, 1.15  # strides
 _TOLERATED = 0.4  # of its stray, which a body does not try to win back
 _MOST_ASKEW = 0.9  # radians from the path's heading
+_HOPELESS = 16.0  # the cost, above the best, past which a body does not cut
+_WAITING = 0.03  # metres or radians that the path goes by the first of AHEAD
 _FORGETTING = 0.998  # for each tick
 
 # Costs: of a cut, and the others for a second.
@@ -194,12 +196,12 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
         for number in range(alive):
             goes_on = _can_go_on(tables, beam[number])
             waits = 1e6 * (goes_on and beam[number, _AGE] + 1 < _SOONEST)
-            scores[number] = beam[number, _COST] + 0.5 * beam[number, _STRAY] + waits - 10 * (not goes_on)
+            scores[number] = beam[number, _COST] + 0.5 * beam[number, _STRAY] + waits - 4 * (not goes_on)
             if goes_on:
                 _follow(beam[number], number, bodies[count])
                 count += 1
         cutting = rank(scores, alive, cutters)
-        while cutting > 1 and scores[cutters[cutting - 1]] > scores[cutters[0]] + 1e5:
+        while cutting > 1 and scores[cutters[cutting - 1]] > scores[cutters[0]] + _HOPELESS:
             cutting -= 1
         _way_ahead(wish.path, tick, wish.path[tick, X], wish.path[tick, Y], wish.path[tick, YAW], wanted)
         for block in chosen[: shortlist(tables, wanted, biases, probed, block_costs, chosen)]:
@@ -225,8 +227,9 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
             for column in range(COLUMNS):
                 sequence[tick - first - _LAG, column] = final[column]
             block = tables.blocks[int(final[FRAME])]
-            if tables.stands[block] and block != tables.blocks[int(beam[0, FRAME])]:
+            if abs(wanted[0]) + abs(wanted[1]) + abs(wanted[2]) < _WAITING:
                 worn[block] += _REPEATING * _FRAMES_A_TICK / BLOCK
+                worn[tables.twins[block]] += _REPEATING * _FRAMES_A_TICK / BLOCK / 2
     for ticks in range(min(_LAG, stop - first)):
         final = history[(stop - 1 - ticks) % len(history), _ancestor(history, stop - 1, 0, ticks)]
         for column in range(COLUMNS):

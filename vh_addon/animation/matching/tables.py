@@ -31,6 +31,7 @@ class Tables(NamedTuple):
     probes: Floats  # (9, blocks × probes)
     probe_closing: Floats
     stands: Flags
+    twins: Ints  # its mirror image
 
 
 class Wish(NamedTuple):

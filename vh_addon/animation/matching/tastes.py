@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.rng import draw
 from ...character.mannequin.builds import BY_NAME
+from ..clips.root_motion import spans_of
 from ..context import PoseContext
 from .database import Database
 from .ordinary import RUNNING, STANDING, WALKING
@@ -17,10 +18,13 @@ from .takes import RATE
 
 # Costs for a second, as in the search.
 _STRANGER, _ANOTHER_STRANGER, _OTHER_HAND, _LIFELESS = 30.0, 12.0, 1.0, 4.0
+_IN_PASSING, _IN_COMPANY = 9.0, 10.0  # of standing in a take that is about something else
 _BY_TAKE, _BY_BLOCK = 5.0, 1.0
 _ANY_OPENING = 25.0
 _ENOUGH = (5.0, 3.0, 1.0)  # seconds of standing, walking and running
+_A_STRIDE, _A_WAIT = 2.0, 1.6  # metres, with the mirror image; seconds
 _WORTH = (1.0, 3.0, 0.6)
+_REACTING = re.compile(r"listen|talk|gest|convers|angry|laugh|shrug|cry|sad|scared", re.I)
 _FEMININE = re.compile(r"(?i:female|woman|girl)|(?:^|[/_ -])[fF][_ -]")
 _MASCULINE = re.compile(r"(?i:(?<!fe)male|(?<![a-z])man(?![a-z])|boy)|(?:^|[/_ -])[mM][_ -]")
 
@@ -36,7 +40,7 @@ class _Survey(NamedTuple):
     performers: Ints
     captures: Ints
     mirrored: Ints
-    dullness: Floats
+    drawbacks: Floats
     # By performer.
     worth: Floats
     feminine: Floats  # 1 or -1 if the takes' names say so
@@ -47,14 +51,21 @@ def _survey(database: Database) -> _Survey:
     tables, stretches = database.tables, database.stretches
     owners = np.searchsorted([stretch.rows.stop for stretch in stretches], tables.firsts, "right")
     captures, performers, mirrored = np.array([stretch[:3] for stretch in stretches], np.int64)[owners].T
-    seconds, hints, dullness = np.zeros((performers.max() + 1, 3)), np.zeros(performers.max() + 1), []
+    seconds, hints, as_idles = np.zeros((performers.max() + 1, 3)), np.zeros(performers.max() + 1), []
     for stretch in stretches:
-        name = database.names[stretch.capture]
+        name = database.names[stretch.capture].rpartition("/")[2]
         seconds[stretch.performer] += np.bincount(database.gaits[stretch.rows], minlength=3) * (1 + 4 * stretch.loops)
         hints[stretch.performer] += bool(_FEMININE.search(name)) - bool(_MASCULINE.search(name))
-        dullness.append(np.exp(-tables.features[stretch.rows].var(axis=0).sum()))
+        stands = tables.stands[tables.blocks[stretch.rows]].sum() / RATE
+        as_idles.append(
+            _LIFELESS * np.exp(-tables.features[stretch.rows].var(axis=0).sum())
+            + _IN_PASSING * np.clip(1.5 - stands / 3, 0, 1)
+            + _IN_COMPANY * bool(_REACTING.search(name))
+        )
     has = np.minimum(seconds[:, [STANDING, WALKING, RUNNING]] / (2 * RATE) / _ENOUGH, 1)
-    return _Survey(performers, captures, mirrored, np.array(dullness)[owners], has @ _WORTH, np.sign(hints))
+    return _Survey(
+        performers, captures, mirrored, np.array(as_idles)[owners] * tables.stands, has @ _WORTH, np.sign(hints)
+    )
 
 
 def taste_of(context: PoseContext, database: Database) -> Taste:
@@ -75,4 +86,13 @@ def taste_of(context: PoseContext, database: Database) -> Taste:
     dislikes += _BY_TAKE * draws("take", len(database.names))[survey.captures] + _BY_BLOCK * draws("block", blocks)
     # So that those who stand from the start are not at the same moment of one take.
     openings = _ANY_OPENING * (draws("opening", blocks)[:, None] + 0.2 * draws("moment", BLOCK))
-    return Taste(dislikes + _LIFELESS * survey.dullness, openings, 0.94 + 0.12 * tempo)
+    return Taste(dislikes + survey.drawbacks, openings, 0.94 + 0.12 * tempo)
+
+
+@lru_cache(maxsize=8)
+def abilities(database: Database) -> tuple[float, bool]:
+    """Return the most m/s at which a library gets about, and whether any take stands for long enough to wait with."""
+    tables, moving = database.tables, database.gaits != STANDING
+    speeds = RATE * np.hypot(*tables.moves[moving, :2].T)
+    rests = [np.diff(spans_of(~moving[stretch.rows])).max(initial=0) for stretch in database.stretches]
+    return float(speeds.max()) if speeds.sum() > _A_STRIDE * RATE else 0.0, max(rests) >= _A_WAIT * RATE
