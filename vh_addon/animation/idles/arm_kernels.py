@@ -88,21 +88,23 @@ def _arm(joints: Floats, rotations: Floats, points: Floats, frame: int, side: in
     return shrug, upper, _about_x(-math.acos(at_shoulder) - math.acos(at_wrist)), hold[TWIST], hand
 
 
+@inline
+def _bend(arm: _Arm) -> float:
+    return -2 * math.atan(arm[2][1] / arm[2][0])
+
+
 @inner
 def _between(one: _Arm, other: _Arm, way: float, detour: Floats, side: int) -> _Arm:
     early, late, sign = 6.75 * way * (1 - way) ** 2, 6.75 * way**2 * (1 - way), 1 - 2 * side
     flex, lift = early * detour[0] + late * detour[4], early * detour[1] + late * detour[5]
     twist, bend = early * detour[2] + late * detour[6], early * detour[3] + late * detour[7]
-    upper = product(nlerped(one[1], other[1], way), _about_z(sign * twist))
+    # An elbow folds before the shoulder turns, and unfolds after, which keeps the hand near the body.
+    lead = min(max(1.5 * (_bend(other) - _bend(one)) / math.pi, -1.0), 1.0) * way * (1 - way)
+    upper = product(nlerped(one[1], other[1], way - 0.8 * lead), _about_z(sign * twist))
     upper = product(normalised((1.0, -flex / 2, -sign * lift / 2, 0.0)), upper)
-    elbow = product(_about_x(-bend), nlerped(one[2], other[2], way))
-    return (
-        nlerped(one[0], other[0], way),
-        upper,
-        elbow,
-        one[3] + way * (other[3] - one[3]),
-        nlerped(one[4], other[4], way),
-    )
+    elbow = product(_about_x(-bend), nlerped(one[2], other[2], way + 0.6 * lead))
+    collar, hand = nlerped(one[0], other[0], way), nlerped(one[4], other[4], way)
+    return collar, upper, elbow, one[3] + way * (other[3] - one[3]), hand
 
 
 @in_place
@@ -192,8 +194,7 @@ def _cost(
         worst = max(worst, of_arm, of_hand)
         wanted = _CLEAR * girth.hand * 4 * way * (1 - way) * min(4 * abs(1 - abs(_cosine(one, other))) ** 0.5, 1)
         cost += (max(of_arm, 0) ** 2 + max(of_hand + wanted, 0) ** 2) / girth.hand**2
-        bend = -2 * math.atan(arm[2][1] / arm[2][0])
-        cost += max(0.15 - bend, bend - 2.62, 0) ** 2
+        cost += max(0.15 - _bend(arm), _bend(arm) - 2.62, 0) ** 2
     return cost, worst
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.rig import Rig
-from ...character.skeleton import HEAD, SIDES, Body, Poses, joint_positions
+from ...character.skeleton import HEAD, SIDES, Poses, joint_positions
 from ..model.parameters import parameters
 from .arm_kernels import DETOUR, FREE, HOLD, MOVE, PLACE, POLE, SECONDS, START, move_arm
 from .carriage import COLUMNS, HIPS, SKULL, TORSO, UNCHANGED, Carriage
 from .cues import Cue
 from .easing import sum_of_moves
-from .freedom import ARMS, Taken
+from .freedom import ARMS, BRIEF, Taken
 from .holds import Leg, Limits, Reach, reach_of
 from .repertoire import Hands, Idle, Need
 from .spots import SEATED, Spot
@@ -23,7 +23,8 @@ from .temperament import Temperament
 _WORTH_IT = 1.1  # seconds for which a posture must be free, or it is not taken up
 _HASTE = 0.72  # of a move's usual seconds, when something else wants the arm
 _LIFT = 0.013  # lengths of the leg by which a spot varies
-_SWIVEL = 0.12
+_SWIVEL = 0.12  # radians, of the elbow
+_READING = 0.55  # the usual level of a phone
 
 
 class _Choice(NamedTuple):
@@ -55,9 +56,7 @@ class ArmPlan:
     def can(self, idle: Idle, side: int, form: int = 0) -> bool:
         """Whether the body can hold a form of an idle, with that side's hand leading."""
         lead, other = idle.forms[form]
-        return (not lead or self._reach(side, idle).reaches(lead)) and (
-            not other or self._reach(1 - side, idle).reaches(other)
-        )
+        return all(self._reach(arm, idle).reaches(spot) for arm, spot in ((side, lead), (1 - side, other)) if spot)
 
     def _choice(self, side: int, hands: Hands, idle: Idle | None, *needs: Need) -> _Choice:
         used = (ARMS[side],) * bool(hands[0]) + (ARMS[1 - side],) * bool(hands[1])
@@ -97,7 +96,7 @@ class ArmPlan:
             if (is_late or cue.fidget) and time > cue.time and time > begins:
                 choices = [self._now, choices[-1]] if is_late else [self._now, *choices]
             for choice in choices:
-                until = time if choice[:2] == self._now[:2] else max(time + _WORTH_IT, shown + 0.4)
+                until = time if choice[:2] == self._now[:2] else max(time + _WORTH_IT, shown + BRIEF)
                 edges += [edge for need in choice.needs for edge in taken(need).edges if edge > time]
                 if all(taken(need).is_free(time, until) for need in choice.needs):
                     break
@@ -123,12 +122,16 @@ class ArmPlan:
         first, pace = before.side if parts else 1 - choice.side, self._person.slowness * (_HASTE if yields else 1)
         lag = (0.2 + 0.08 * cue.lift) * pace * (0.35 if idle is before.idle else 1) * (len(changing) > 1)
         start, end = max(time, *self._ready), time + 0.9
-        for side in changing:
+        for side in sorted(changing, key=lambda side: side == choice.side):
             reaches = self._reach(side, idle), self._reach(side, before.idle), self._reach(side, None)
             legs = _way(reaches, before.hands[side], choice.hands[side], self._rest)
-            self._ready[side] = start + lag * (side != first)
+            self._ready[side], own = start + lag * (side != first), pace * (0.82 if len(legs) > 1 else 1)
+            if legs and idle and idle.joined and side == choice.side and len(changing) > 1:
+                own = max(
+                    own, (self._ready[1 - side] + lag - self._ready[side]) / sum(self._seconds(leg) for _, leg in legs)
+                )
             for reach, leg in legs:
-                self._move(side, reach, leg, cue.lift, pace * (1 if side == first else 1.08))
+                self._move(side, reach, leg, cue.lift, own)
             end = max(end, self._ready[side])
         if idle and idle.stay and idle is not before.idle:
             self._run_through(idle, choice, cue)
@@ -145,18 +148,16 @@ class ArmPlan:
                         self._move(side, self._reach(side, None), leg, cue.lift, 0.8 * self._person.slowness)
         self._now = choice._replace(hands=(hands[0], hands[1]))
 
-    def _move(self, side: int, reach: Reach, leg: Leg, lift: float, pace: float) -> None:
-        move, length = np.empty(MOVE), self._rig.body.leg_length
+    def _seconds(self, leg: Leg) -> float:
         slope, least = parameters("idles")["reach_seconds"].tolist()
-        seconds = pace * max(least + slope * math.sqrt(leg.metres / length), 0.4)
-        move[:HOLD], move[START], move[SECONDS], move[DETOUR:] = (
-            reach.hold(leg.to),
-            self._ready[side],
-            seconds,
-            leg.detour,
-        )
+        return float(max(least + slope * math.sqrt(leg.metres / self._rig.body.leg_length), 0.45))
+
+    def _move(self, side: int, reach: Reach, leg: Leg, lift: float, pace: float) -> None:
+        move, seconds = np.empty(MOVE), pace * self._seconds(leg)
+        move[:HOLD], move[DETOUR:] = reach.hold(leg.to), leg.detour
+        move[START], move[SECONDS] = self._ready[side], seconds
         if leg.to and 0 <= leg.to.anchor < HEAD:
-            move[PLACE + 2] += _LIFT * length * lift
+            move[PLACE + 2] += _LIFT * self._rig.body.leg_length * lift
         move[POLE] += SIDES[side] * _SWIVEL * (lift * 7 * (1 + side) % 1)
         self._moves[side].append(move)
         self._ready[side] += seconds
@@ -165,12 +166,11 @@ class ArmPlan:
         carriage, idle = np.zeros(COLUMNS), choice.idle
         if idle:
             size = math.radians(1 + (0.04 if idle.tilt else 0.2) * lift)
-            low = sum(spot.level for spot in choice.hands if spot and spot.ahead) / 2 if idle.bow > 20 else 0
+            # The head bows further to what is held lower.
+            read = max((spot.level for spot in choice.hands if spot and spot.ahead), default=_READING)
             carriage[HIPS], carriage[TORSO] = size * idle.tilt, size * idle.stoop
-            carriage[SKULL], carriage[SKULL + 1] = (
-                size * idle.bow * (1.2 - 0.5 * low),
-                size * idle.cock * SIDES[choice.side],
-            )
+            carriage[SKULL] = size * idle.bow * (1 + _READING - read)
+            carriage[SKULL + 1] = size * idle.cock * SIDES[choice.side]
         self.ends = start + seconds
         if (change := carriage - self._carried).any():
             self.carriage.add(start + 0.1 * seconds, 0.9 * seconds, change)
@@ -186,7 +186,7 @@ class ArmPlan:
 
     def pose(self, rotations: Floats, times: Floats) -> None:
         """Move the arms, in place in a `Poses`' rotations, at rising times."""
-        body: Body = self._rig.body
+        body = self._rig.body
         points = joint_positions(body.joints, Poses(np.zeros((len(times), 3)), rotations))
         for side, moves in enumerate(self._moves):
             if len(moves) > 1:
@@ -199,6 +199,5 @@ def _way(reaches: Sequence[Reach], start: Spot | None, end: Spot | None, rest: S
     if (legs := there.way(start, end)) is not None:
         return [(there, leg) for leg in legs]
     back = here.way(start, rest) or upright.way(start, rest) or []
-    return [(upright if leg.to is rest else here, leg) for leg in back] + [
-        (there, leg) for leg in there.way(rest, end) or []
-    ]
+    onward = [(there, leg) for leg in there.way(rest, end) or []]
+    return [(upright if leg.to is rest else here, leg) for leg in back] + onward

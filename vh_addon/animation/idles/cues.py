@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..model.parameters import parameters
-from .repertoire import FIDGETS, Idle
+from .repertoire import FIDGETS, Idle, Need
 from .temperament import Dice, Temperament, pick
 
 EARLIEST = -9.0  # seconds; before this, nobody is seen
@@ -67,7 +67,8 @@ def cues(
                 yield cue
         else:
             time, large = large, large + interval * dice.between(0.55, 1.45)
-            if (holds or dice.fraction() < fidgety) and (found := drawn(FIDGETS, fidgets, time)):
+            is_idle = dice.fraction() < fidgety and Need.HEAD not in cue.posture.needs
+            if (holds or is_idle) and (found := drawn(FIDGETS, fidgets, time)):
                 # A hand that lies under the other stays there.
                 yield cue._replace(time=time, fidget=found[0], fidget_side=cue.side if _is_led(cue) else found[1])
                 time += 1.3 * person.slowness + len(found[0].forms) * (found[0].stay * dice.between(0.8, 1.4) + 0.35)

@@ -33,6 +33,7 @@ Span = tuple[float, float]  # seconds into the shot
 
 ARMS = (Need.LEFT_ARM, Need.RIGHT_ARM)
 SHUFFLING = 0.3  # m/s; one who edges along a queue keeps their arms as they were
+BRIEF = 0.65  # seconds: what would be let go of so soon after the first frame is not held on it
 _STIRRING, _TURNING = 0.04, 0.2  # m/s and radians a second
 _HURRYING = 1.75  # m/s, at 1.75 m tall
 _LETTING_GO = 0.55  # seconds
@@ -193,13 +194,13 @@ class Freedom:
         stirs[1:] |= np.abs(root[1:, YAW] - root[:-1, YAW]) > _TURNING * STEP
         moving = _runs(stirs, self.begins, STEP, 0.6, 0.3 + 0.6 * self._settling)
         spans = moving + self._stances + self._postures + self._played + self._captured
-        return Taken(spans).between(self.begins + LEAD_IN)
+        return Taken(spans).between(self.begins + LEAD_IN + BRIEF)
 
     def at_rest(self) -> list[Span]:
         """List the spans in which it stays in one place, and has no life from a clip or a capture."""
         falls = [(each.start, each.end + FALL.hand_over) for each in self._context.gestures if each.skill == FALL.name]
         walks = [(start, end - self._settling + 0.5) for start, end in self._walking]
-        return Taken(walks + falls + self._played + self._captured).between(self.begins + LEAD_IN)
+        return Taken(walks + falls + self._played + self._captured).between(self.begins + LEAD_IN + BRIEF)
 
 
 def listening(context: PoseContext) -> list[Span]:

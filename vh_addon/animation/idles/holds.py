@@ -26,6 +26,7 @@ _CHEST = 0.33  # lengths of the arm from the spine to a hand before a usual ches
 _DEEPEST = 0.75  # radii of the forearm: flesh gives, and the girth has no hollows
 _LEAST_BEND, _MOST_BEND = 17, 152  # degrees, of the elbow
 _MOST_TWIST, _MOST_WRIST = np.radians([115, 48])
+_WIDEST_DETOUR = 0.55  # radians; sooner than swing wider, a hand goes by way of its rest
 _FOREARM_TWIST = 0.6  # its part of the hand's
 _THIGHS = 80  # degrees from a sitter's trunk, as it would stand
 _FREE = np.full(HOLD, float(FREE))
@@ -94,7 +95,8 @@ class Reach:
         if not (through := (start and start.via) or (end and end.via)):
             detour = np.zeros(8)
             depth = find_detour(self._girth, self._joints, *self._upright, self._side, np.array([one, other]), detour)
-            if depth < _DEEPEST * self._girth.forearm:
+            is_direct = self._rest in (start, end) or np.linalg.norm(detour) < _WIDEST_DETOUR
+            if is_direct and depth < _DEEPEST * self._girth.forearm:
                 return [Leg(end, detour, metres)]
             if (through := self._rest) in (start, end):
                 return None

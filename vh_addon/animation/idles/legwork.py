@@ -19,7 +19,7 @@ from .freedom import Span
 from .temperament import Dice, Temperament
 
 _STEP_SECONDS = 0.9
-_LIFT, _HEEL = 0.03, 0.16  # leg lengths, and radians
+_LIFT, _HEEL = 0.026, 0.09  # leg lengths, and radians
 _SOFT = 0.005
 _LEVEL = 0.004  # metres by which new ground may differ from what the foot was on
 # Outwards and forwards in leg lengths, radians that the toes turn out, and the metres of room that it takes.

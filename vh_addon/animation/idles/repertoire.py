@@ -1,7 +1,7 @@
 """The weighted groups of postures and fidgets that waiting people draw from. Weights and angles are authored."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from . import spots as at
 from .spots import Spot
@@ -9,7 +9,7 @@ from .spots import Spot
 Hands = tuple[Spot | None, Spot | None]  # the leading hand's and the other's; None is at rest
 
 
-class Need(Enum):
+class Need(IntEnum):
     """What an idle must have to itself, or must be so."""
 
     LEFT_ARM = auto()

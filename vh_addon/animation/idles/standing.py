@@ -29,19 +29,19 @@ from .temperament import Temperament, temperament_of, walking_habit
 
 _SETTLING = (0.7, 2.4)  # seconds for which one stands before taking one's ease
 _SWAY, _STILL_SWAY = 0.7, 0.15  # of the fitted sway, for each of hips and chest; and for those asked to keep still
-_BRIEF = 0.3  # seconds
+_HALT = round(1 / STEP)  # steps; no shorter halt has any life
 
 
 def with_idles(context: PoseContext, motion: BaseMotion) -> Poses:
     """Return the poses with what the agent does while it waits."""
-    halts = np.count_nonzero(context.trajectory[round(LEAD_IN / STEP) :, SPEED] <= SHUFFLING) * STEP > _BRIEF
-    if not halts and not walking_habit(context):
+    speeds, habit = context.trajectory[round(LEAD_IN / STEP) : -_HALT, SPEED], walking_habit(context)
+    if np.count_nonzero(speeds <= SHUFFLING) < _HALT and not habit:
         return motion.poses
-    person, until = temperament_of(context), float(context.times[-1])
     settling = _SETTLING[0] + (_SETTLING[1] - _SETTLING[0]) * context.variation("idle settling")
     freedom = Freedom(context, motion.captured, settling)
-    if not (at_rest := freedom.at_rest()) and not person.habit and not freedom.sittings:
+    if not (at_rest := freedom.at_rest()) and not habit and not freedom.sittings:
         return motion.poses
+    person, until = temperament_of(context), float(context.times[-1])
     # An idle clip is the user's own way of standing, unless the shot asks for ours by name.
     keeps_pose = person.asked is None and any(each.clip.role == "idle" for each in context.casting.clips)
     arms = _arms(context, person, freedom, () if keeps_pose else STANDING, seated=False)

@@ -116,6 +116,6 @@ def temperament(
 def temperament_of(context: PoseContext) -> Temperament:
     """Return the agent's temperament."""
     walker = context.casting.style.walker
-    own = temperament(context.variation, asked_of(context), *((walker.age, walker.style) if walker else ()))
+    own = temperament(context.variation, asked_of(context), walker.age, walker.style)
     first_posture, first_change = dealt(context, "posture"), dealt(context, "change")
     return own._replace(first_posture=first_posture, first_change=first_change, habit=walking_habit(context))
