@@ -32,7 +32,8 @@ START, SECONDS, DETOUR, MOVE = HOLD, HOLD + 1, HOLD + 2, HOLD + 10
 
 _FIRST_COLLAR, _FIRST_HIP = int(COLLAR[0]), int(HIP[0])
 _SOFT = 0.96  # of the arm's length: the last of the reach is given slowly, or the elbow would snap straight
-_SAMPLES, _CLEAR = 10, 0.1  # along a way; and the room that a hand wants halfway, in its own lengths
+_SAMPLES = 10  # along a way
+_CLEAR, _NEAR = 0.1, 0.35  # the least and the most room that a hand wants on its way, in its own lengths
 
 # The collar and the upper arm from the chest; the elbow's swing and twist; and the hand from the forearm.
 _Arm = tuple[Quaternion, Quaternion, Quaternion, float, Quaternion]
@@ -189,6 +190,8 @@ def _cost(
         way = sample / _SAMPLES
         arm = _between(one, other, way, detour, side)
         of_arm, of_hand = _depths(girth, joints, points, side, arm)
+        astray = first[1] * (1 - way) + last[1] * way - of_hand - _NEAR * girth.hand
+        cost += 0.1 * (max(astray, 0) / girth.hand) ** 2
         of_arm -= max(first[0], 0) * (1 - way) + max(last[0], 0) * way
         of_hand -= max(first[1], 0) * (1 - way) + max(last[1], 0) * way
         worst = max(worst, of_arm, of_hand)
