@@ -12,13 +12,13 @@ from textwrap import indent
 from typing import Protocol
 
 from ..base.errors import FAULT, HAS_PROBLEMS, WRONG_INPUT, InputError, suggest
-from ..base.files import check_outputs, file_hash
+from ..base.files import check_outputs
 from ..base.plurals import counted
 from ..base.terminal import say
 from .jobs import Job, Outcome, Task, plan
 from .launching import run_task
 from .local import LocalPool
-from .records import read_record, up_to_date
+from .records import input_hash, read_record, up_to_date
 from .template import write_template
 
 _TRIES = 3
@@ -88,7 +88,7 @@ def _flags(options: Namespace) -> list[str]:
 
 def _settled(jobs: Sequence[Job], force: bool) -> dict[Job, Outcome]:
     """Find the outcomes of the jobs that need no worker."""
-    settled, hashed = dict[Job, Outcome](), cache(file_hash)
+    settled, hashed = dict[Job, Outcome](), cache(input_hash)
     shots = {shot.resolve() for shot in {job.shot for job in jobs}}
     for job in jobs:
         try:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +11,28 @@ from ..app.loading import load_shot
 from ..app.running import files_of
 from ..base.errors import InputError
 from ..base.files import check_outputs, file_hash, is_blend, replacing
+from ..base.hashing import content_hash
 from ..base.version import __version__
 from ..behaviour.registry import plug_in_files, uses_plug_ins
 from ..retakes.files.store import TakeStore
 from ..review.report_format import Report, headline
+from ..shot.capture_files import capture_files
 from ..shot.model import Shot
 from .jobs import Job, Outcome
 
 FORMAT, FORMAT_VERSION = "virtual-humans-batch-record", 1
 
 
+def input_hash(path: Path) -> str | None:
+    """Hash a file. A folder counts by which captures it holds, so that one more in a library is a change."""
+    with suppress(InputError, OSError):
+        if path.is_dir() and (files := capture_files([path])):
+            return content_hash([str(each.path.resolve()) for each in files])
+    return file_hash(path)
+
+
 def hashes(paths: Iterable[Path]) -> dict[str, str | None]:
-    return {str(path): file_hash(path) for path in paths}
+    return {str(path): input_hash(path) for path in paths}
 
 
 def claim(job: Job) -> None:
@@ -47,7 +58,7 @@ def write_record(job: Job, inputs: dict[str, str | None], report: Report, notice
     return outcome
 
 
-def up_to_date(job: Job, hashed: Callable[[Path], str | None] = file_hash) -> Outcome | None:
+def up_to_date(job: Job, hashed: Callable[[Path], str | None] = input_hash) -> Outcome | None:
     """Return the recorded outcome, or None if the job must run. A record from a newer release is refused."""
     record = read_record(job.record)
     try:

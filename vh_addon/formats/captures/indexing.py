@@ -1,5 +1,6 @@
 """The takes of one file of motion capture, on the canonical skeleton."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from ...animation.clips.retarget import Capture, capture_of
 from ...base.compression import kind_of
 from ...base.errors import InputError
 from ...base.hashing import content_hash
-from ...character.mapping import NotHumanoid
+from ...character.mapping import NotHumanoid, fit_character
 from ...character.rig import Recording
 from ...character.skeleton import HIP, PELVIS
 from ..amc_reader import read_amc
@@ -42,14 +43,15 @@ class FileTake(NamedTuple):
 
 
 def index_file(path: Path, importer: Importer) -> tuple[FileTake, ...]:
-    """Read a file's takes. A file that cannot be read at all gives one, with its fault."""
+    """Read a file's takes. A file that is wrong as a whole gives one, with its fault."""
     try:
         reader = TEXT_READERS.get(kind_of(path))
-        return tuple(
-            _take(path, each) for each in ([FileAction("", "", reader(path))] if reader else importer.read(path))
-        )
+        actions = [FileAction("", "", reader(path))] if reader else importer.read(path)
+        takes = tuple(_take(path, action) for action in actions)
     except InputError as error:
         return (FileTake("", "", "", None, _cause(path, error)),)
+    fail_alike = takes[0].fault and all(take.fault == takes[0].fault for take in takes)
+    return takes[:1] if fail_alike else takes
 
 
 def _take(path: Path, action: FileAction) -> FileTake:
@@ -61,7 +63,9 @@ def _take(path: Path, action: FileAction) -> FileTake:
             raise InputError("it is a single pose. Export it with all its frames.")
         if not np.isfinite(recording.heads).all() or not np.isfinite(recording.rotations).all():
             raise InputError("its keys are not all numbers. Export it again.")
-        recording, fitted = fit_recording(recording, str(path))
+        as_read, (recording, fitted) = recording, fit_recording(recording, str(path))
+        if as_read.skin is not None and recording is not as_read:  # a fox at full stretch can pass for a person
+            fit_character(as_read.bones, as_read.skin, {}, None, str(path))
     except NotHumanoid:
         return FileTake(name, short_name, "", None, "its skeleton is not a humanoid's. Leave it out of the library.")
     except InputError as error:
@@ -75,6 +79,6 @@ def _take(path: Path, action: FileAction) -> FileTake:
 def _cause(path: Path, error: InputError) -> str:
     """It names no folder, as the cache serves the same file in any."""
     cause = " ".join(error.mistakes).replace(f"{path}: ", "").replace(f"{path}:", "line ")
-    for folder in (path.absolute().parent.parent, path.parent):
-        cause = cause.replace(str(folder / "_")[:-1], "") if len(folder.parts) > 1 else cause
+    for folder in (path.absolute().parent, path.absolute().parent.parent):
+        cause = cause.replace(f"{folder}{os.sep}", "") if len(folder.parts) > 1 else cause
     return cause
