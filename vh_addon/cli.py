@@ -98,8 +98,10 @@ def _parser() -> argparse.ArgumentParser:
     for seeded in (demo, check, simulate, bake, explain):
         seeded.add_argument("--seed", type=_whole(*LIMITS["seed"]), metavar="N", help="replaces the shot's seed")
 
-    inspect = command("inspect", "print a character's or a clip's mapping, height, clips, speeds and doubts")
-    inspect.add_argument("file", type=Path, metavar="FILE", help="a .blend, glTF, VRM, FBX, X3D, VRML or BVH file")
+    inspect = command("inspect", "describe a character or a clip, or what a folder of motion capture covers and lacks")
+    inspect.add_argument(
+        "file", type=Path, metavar="FILE", help="a folder, or a .blend, glTF, VRM, FBX, X3D, VRML, BVH or AMC file"
+    )
     inspect.add_argument("--armature", metavar="NAME", help="which one, if the file has several")
     inspect.add_argument("--action", metavar="NAME", help="look at this clip alone")
 

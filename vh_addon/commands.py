@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 
 from .app.loading import load_for_simulating, load_set, load_shot, store_of
 from .app.running import Request, run_shot
+from .base.compression import kind_of
 from .base.errors import HAS_PROBLEMS, InputError, suggest
 from .base.files import check_outputs, presets_folder, replacing
 from .base.progress import finish
@@ -147,8 +148,13 @@ def export(options: Namespace) -> None:
 
 
 def inspect(options: Namespace) -> None:
+    if options.file.is_dir():
+        print(*_inspect_library(options), sep="\n")
+        return
     if not options.file.is_file():
-        raise InputError(f"{options.file}: there is no such file. Check the path.")
+        raise InputError(f"{options.file}: there is no such file or folder. Check the path.")
+    if kind_of(options.file) == ".asf":
+        raise InputError(f"{options.file}: this is only a skeleton. Give one of its .amc files, or their folder.")
     if options.file.suffix.lower() not in _INSPECTED:
         raise InputError(f"{options.file}: this is not a character or a clip. Give one of {', '.join(_INSPECTED)}.")
     with muted_output():
@@ -156,6 +162,16 @@ def inspect(options: Namespace) -> None:
 
         lines = inspect_file(options.file, options.armature, options.action)
     print(*lines, sep="\n")
+
+
+def _inspect_library(options: Namespace) -> list[str]:
+    if options.armature or options.action:
+        raise InputError(f"{options.file}: --armature and --action are for one file. Name it, or leave them out.")
+    with muted_output(), closing(ProgressBars()) as bars:
+        from .blender.characters.libraries import library_steps
+        from .review.library_inspection import describe_library
+
+        return describe_library(options.file, finish(library_steps([options.file]), bars))
 
 
 def script(options: Namespace) -> None:

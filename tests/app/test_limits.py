@@ -7,7 +7,7 @@ from vh_addon.behaviour import library
 from vh_addon.blender.characters import recordings
 from vh_addon.blender.nodes import builder
 from vh_addon.blender.utils import evaluation
-from vh_addon.formats import bvh_reader
+from vh_addon.formats import joint_trees
 from vh_addon.retakes.files import archive
 from vh_addon.shot import direction
 from vh_addon.shot import limits as shot_limits
@@ -63,9 +63,16 @@ LIMITS = {
     },
     "a clip": {
         "seconds of an action": recordings.LONGEST_SECONDS,
-        "bytes of BVH": bvh_reader.MOST_BYTES,
-        "joints of BVH": bvh_reader.MOST_JOINTS,
-        "joints × frames of BVH": bvh_reader.MOST_JOINT_FRAMES,
+        "bytes of BVH, ASF or AMC, unpacked": joint_trees.MOST_BYTES,
+        "joints of BVH or ASF": joint_trees.MOST_JOINTS,
+        "joints × frames of BVH or AMC": joint_trees.MOST_JOINT_FRAMES,
+        "bytes that a compressed FBX or glTF file unpacks to": shot_limits.MOST_UNPACKED_BYTES,
+    },
+    "a motion library": {
+        "files of captures": shot_limits.MOST_LIBRARY_FILES,
+        "files and folders of any kind, in one of its folders": shot_limits.MOST_LIBRARY_ENTRIES,
+        "bytes, as stored": shot_limits.MOST_LIBRARY_BYTES,
+        "minutes": shot_limits.MOST_LIBRARY_MINUTES,
     },
     "a take": {
         "bytes of one document, unpacked": archive._MOST_JSON_BYTES,

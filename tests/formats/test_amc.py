@@ -247,13 +247,10 @@ def test_the_skeleton_is_found_by_its_name_or_as_the_only_one(tmp_path, motion, 
 
 def test_a_take_of_cmus_moves_as_its_conversion_to_bvh_does(data):
     ours, theirs = read_amc(data / "capture/cmu_amc/09_01.amc.xz"), read_bvh(data / "motions/run_09_01.bvh")
-    pairs = {
-        "ltoes": "LeftToeBase",
-        "rtibia": "RightLeg",
-        "head": "Head",
-        "lwrist": "LeftHand",
-        "rradius": "RightForeArm",
-    }
-    for own, other in pairs.items():
-        wanted = theirs.heads[1:, theirs.bones.names.index(other)] * 0.0254 / 0.45
-        assert ours.heads[:, ours.bones.names.index(own)] == pytest.approx(wanted, abs=1e-3)
+    # The conversion leaves out the length of the thorax, so what hangs from that is measured from the shoulder.
+    limbs = [("root", "ltoes", "Hips", "LeftToeBase"), ("root", "thorax", "Hips", "Spine1")]
+    limbs += [("lhumerus", "lwrist", "LeftArm", "LeftHand"), ("rhumerus", "rradius", "RightArm", "RightForeArm")]
+    assert ours.heads[:, 0] == pytest.approx(theirs.heads[1:, 0] * 0.0254 / 0.45, abs=1e-4)
+    for *own, top, end in limbs:
+        wanted = np.diff(theirs.heads[1:, list(map(theirs.bones.names.index, (top, end)))], axis=1) * 0.0254 / 0.45
+        assert np.diff(ours.heads[:, list(map(ours.bones.names.index, own))], axis=1) == pytest.approx(wanted, abs=1e-4)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from tests.support.made_clips import add_armature, fall, key_clip, walk, write_bvh
-from tests.support.shots import python
+from tests.support.shots import python, vh
 from vh_addon.base.errors import InputError
 from vh_addon.base.hashing import exact_hash
 from vh_addon.blender.characters.libraries import read_library
@@ -150,8 +150,9 @@ def test_each_action_of_an_fbx_or_gltf_file_is_a_take(folder):
     bpy.ops.wm.read_homefile(use_empty=True)
     rig = add_armature("Rig")
     key_clip(rig, "Topple", fall())
-    bpy.ops.export_scene.fbx(filepath=str(folder / "one.fbx"), bake_anim_use_all_actions=False)
-    rig.animation_data.action.use_fake_user = True
+    bpy.ops.export_scene.fbx(
+        filepath=str(folder / "one.fbx"), bake_anim_use_nla_strips=False, bake_anim_use_all_actions=False
+    )
     key_clip(rig, "Stroll", walk())
     bpy.ops.export_scene.gltf(filepath=str(folder / "two.gltf"), export_format="GLTF_SEPARATE")
     for file in (folder / name for name in ("one.fbx", "two.gltf", "two.bin")):
@@ -161,9 +162,21 @@ def test_each_action_of_an_fbx_or_gltf_file_is_a_take(folder):
     found = {capture.name: capture for capture in read_library([folder]).captures}
     assert list(found) == ["one", "stroll", "two/Stroll", "Topple"]
     for one, other in (("stroll", "two/Stroll"), ("one", "Topple")):
-        ends = [found[name].hips[-1] / found[name].performer.leg_length for name in (one, other)]
+        ends = [np.ptp(found[name].hips, axis=0) / found[name].performer.leg_length for name in (one, other)]
         assert ends[0] == pytest.approx(ends[1], abs=0.1)
     assert (len(bpy.data.objects), len(bpy.data.actions), len(bpy.data.scenes)) == blocks
+
+
+def test_inspect_says_what_a_folder_covers_and_lacks(data, tmp_path, capfd):
+    for name in ("B3_Walk", "B9_WalkToTurnLeft90", "B1_StandToWalk", "A9_LieDown"):
+        put(tmp_path / f"takes/{name}.bvh.xz", (data / f"capture/accad/Male1_{name}.bvh.xz").read_bytes())
+    put(tmp_path / "takes/stick.bvh", STICK.encode())
+    assert vh("inspect", tmp_path / "takes") == 0
+    heading, skeletons, covers, lacks, moves, plays, skipped = capfd.readouterr().out.split("\n\n")
+    assert "4 takes" in heading and "1 skeleton" in heading and "22 bones" in skeletons
+    assert all(words in covers for words in ("walking", "m/s", "starts", "90°: 1 left, 0 right"))
+    assert "running" in lacks and "running" not in covers and "180°" in lacks
+    assert ("B3_Walk" in moves, "A9_LieDown" in plays, "stick.bvh: its skeleton" in skipped) == (True,) * 3
 
 
 def test_text_formats_need_no_blender(folder):

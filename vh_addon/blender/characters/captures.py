@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...animation.cast.assets import Humanoid
 from ...animation.clips.rest_pose import fit_recording
 from ...animation.clips.retarget import Capture, capture_of
+from ...animation.matching.coverage import coverage
 from ...base.errors import InputError
 from ...character.rig import Recording
 from ...formats.captures.library import LibraryTake, MotionLibrary
@@ -78,6 +79,11 @@ class CharacterCaptures:
             except InputError as error:
                 raise InputError(f"{character.origin}: {error.mistakes[0]}", *error.mistakes[1:]) from error
             self._notices += library.notices
+            if not coverage(library.captures).used:
+                self._notices.append(
+                    f"Character '{character.name}': no take of its `motion` stands, walks or runs, so it moves as if "
+                    "it had none. `vh inspect FOLDER` says what each take does instead."
+                )
         return self._libraries[character.motion].captures
 
     def _gait(self, character: Character, clip: Clip, own: Callable[[str], Recording] | None) -> Capture:

@@ -11,7 +11,7 @@ from ...shot.model import Character, Clip, Group, Shot
 from .character_choice import choose_characters
 
 _GOLDEN = (5**0.5 - 1) / 2
-# Authored after published figures for free walking: years, and the share of a young adult's speed.
+# Authored: years, and the share of a young adult's speed.
 _YEARS = (2, 4, 7, 10, 15, 50, 60, 70, 80, 90, 100)
 _SHARES = (0.55, 0.72, 0.85, 0.93, 1, 1, 0.95, 0.86, 0.73, 0.58, 0.45)
 _STAND_FOR_AN_AGE = ("old", "child")

@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +24,9 @@ from ...base.scratch import scratch_folder
 from ...character.skeleton import Body
 from ...character.sole import Sole
 from ...jit.kernel import cache_folder
-from .indexing import TEXT_READERS, FileTake, Importer, index_file
+from .indexing import TEXT_READERS, FileTake, Importer, SkeletonKind, index_file
 
-_KINDS: dict[str, Any] = {kind.__name__: kind for kind in (FileTake, Capture, Body, Sole)}
-_KINDS["tuple"] = lambda *items: items
+_KINDS: dict[str, Any] = {kind.__name__: kind for kind in (FileTake, SkeletonKind, Capture, Body, Sole)}
 _DAMAGE = (OSError, ValueError, LookupError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -54,15 +53,17 @@ def _save(entry: Path, takes: tuple[FileTake, ...]) -> None:
         if isinstance(value, np.ndarray):
             arrays[name := str(len(arrays))] = value
             return {"array": name}
-        if isinstance(value, tuple) or is_dataclass(value):
-            parts = value if isinstance(value, tuple) else [getattr(value, each.name) for each in fields(value)]
-            return [type(value).__name__, *map(plain, parts)]
+        if (kind := type(value).__name__) in _KINDS:
+            names = getattr(value, "_fields", None) or [each.name for each in fields(value)]
+            return {"kind": kind, "fields": {name: plain(getattr(value, name)) for name in names}}
+        if isinstance(value, tuple):
+            return list(map(plain, value))
         return value.item() if isinstance(value, np.generic) else value
 
     layout = json.dumps(plain(takes))
     entry.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(entry.parent) as scratch:
-        np.savez(scratch / entry.name, layout=layout, **arrays)
+        np.savez(scratch / entry.name, takes=layout, **arrays)
         (scratch / entry.name).replace(entry)
 
 
@@ -75,7 +76,9 @@ def _load(entry: Path) -> tuple[FileTake, ...]:
 
         def built(value: Any) -> Any:
             if isinstance(value, list):
-                return _KINDS[value[0]](*map(built, value[1:]))
+                return tuple(map(built, value))
+            if isinstance(value, dict) and "kind" in value:
+                return _KINDS[value["kind"]](**{name: built(each) for name, each in value["fields"].items()})
             return array(value["array"]) if isinstance(value, dict) else value
 
-        return tuple(built(json.loads(array("layout").item())))
+        return tuple(built(json.loads(array("takes").item())))

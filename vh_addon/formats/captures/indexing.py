@@ -34,12 +34,17 @@ class Importer(NamedTuple):
     module: Path  # its source, as what it read is out of date when that changes
 
 
+class SkeletonKind(NamedTuple):
+    words: str
+    names_hash: str  # of its bones
+
+
 class FileTake(NamedTuple):
     action: str
     short_name: str
-    skeleton: str  # in words, and alike for the same bones
-    capture: Capture | None
-    fault: str = ""  # why there is no capture
+    fault: str  # why there is no capture
+    capture: Capture | None = None
+    skeleton: SkeletonKind | None = None
 
 
 def index_file(path: Path, importer: Importer) -> tuple[FileTake, ...]:
@@ -49,7 +54,7 @@ def index_file(path: Path, importer: Importer) -> tuple[FileTake, ...]:
         actions = [FileAction("", "", reader(path))] if reader else importer.read(path)
         takes = tuple(_take(path, action) for action in actions)
     except InputError as error:
-        return (FileTake("", "", "", None, _cause(path, error)),)
+        return (FileTake("", "", _cause(path, error)),)
     fail_alike = takes[0].fault and all(take.fault == takes[0].fault for take in takes)
     return takes[:1] if fail_alike else takes
 
@@ -67,13 +72,13 @@ def _take(path: Path, action: FileAction) -> FileTake:
         if as_read.skin is not None and recording is not as_read:  # a fox at full stretch can pass for a person
             fit_character(as_read.bones, as_read.skin, {}, None, str(path))
     except NotHumanoid:
-        return FileTake(name, short_name, "", None, "its skeleton is not a humanoid's. Leave it out of the library.")
+        return FileTake(name, short_name, "its skeleton is not a humanoid's. Leave it out of the library.")
     except InputError as error:
-        return FileTake(name, short_name, "", None, _cause(path, error))
+        return FileTake(name, short_name, _cause(path, error))
     names = recording.bones.names
     some = ", ".join(names[fitted.mapped[joint]] for joint in (PELVIS, HIP[0]))
-    skeleton = f"{len(names)} bones ({some}, …)#{content_hash(sorted(names))}"
-    return FileTake(name, short_name, skeleton, capture_of(recording, fitted))
+    skeleton = SkeletonKind(f"{len(names)} bones: {some}, …", content_hash(sorted(names)))
+    return FileTake(name, short_name, "", capture_of(recording, fitted), skeleton)
 
 
 def _cause(path: Path, error: InputError) -> str:

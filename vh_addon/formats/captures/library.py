@@ -13,7 +13,7 @@ from ...base.plurals import counted
 from ...base.progress import Progress, Steps
 from ...shot.capture_files import FEWER, CaptureFile, unique_names
 from ...shot.limits import MOST_LIBRARY_MINUTES
-from .indexing import FileTake
+from .indexing import FileTake, SkeletonKind
 
 _MOST_NAMED = 20
 
@@ -23,7 +23,7 @@ class LibraryTake(NamedTuple):
     file: Path
     action: str | None  # None: the file's only one
     aliases: frozenset[str]  # folded: all that `play` may call it
-    skeleton: str  # as FileTake has it
+    skeleton: SkeletonKind
 
 
 class Skipped(NamedTuple):
@@ -74,7 +74,7 @@ def gather(files: Sequence[CaptureFile], read: Callable[[Path], Iterable[FileTak
     for file, take, own in found:
         name, action = (next(of_actions), take.action) if own else (file.name, None)
         aliases = file.aliases | {fold(each) for each in (name, *own, *filter(None, [action]))}
-        if take.capture:
+        if take.capture and take.skeleton:
             usable.append(LibraryTake(replace(take.capture, name=name), file.path, action, aliases, take.skeleton))
         else:
             skipped.append(Skipped(file.path, action, aliases, take.fault))
