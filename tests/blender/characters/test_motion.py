@@ -82,6 +82,7 @@ def test_simulating_reads_only_the_take_that_is_played(project, tmp_path, monkey
         ({"do": {"play": "cut"}}, "cut.bvh is skipped: line 1: the file is cut off"),
         ({"motion": "capture"}, "'capture' was not found"),
         ({"motion": ["captures", "shot.yaml"]}, "this is not motion capture"),
+        ({"gait": "captures/Topple_02.bvh"}, "walk"),
         ({"gait": "captures/cut.bvh"}, "the file is cut off"),
     ],
 )

@@ -7,6 +7,7 @@ from ...animation.cast.assets import Humanoid
 from ...animation.clips.rest_pose import fit_recording
 from ...animation.clips.retarget import Capture, capture_of
 from ...animation.matching.coverage import coverage
+from ...animation.model.own_gait import fit_to_capture
 from ...base.errors import InputError
 from ...character.rig import Recording
 from ...formats.captures.library import LibraryTake, MotionLibrary
@@ -94,4 +95,5 @@ class CharacterCaptures:
                 assert own and clip.action
                 recording = own(clip.action)
             self._gaits[key] = capture_of(*fit_recording(recording, f"{clip.origin}: {recording.name}"))
+            fit_to_capture(self._gaits[key], clip.origin)  # so that a clip with no walk is refused before posing
         return self._gaits[key]
