@@ -52,12 +52,12 @@ def compare(count: int) -> tuple[float, float]:
     journeys, near = new_journeys(count), new_neighbourhoods(count)
     avoidance = Avoidance(count, Workers(1), [(np.empty(0, np.bool_), world.floors, world.walls)], table)
     journeys.wanted[:] = wishes
-    chosen = np.empty_like(motion.velocity)
+    chosen, carried = np.empty_like(motion.velocity), np.zeros(count, np.bool_)
 
     peer, seconds = Rvo2(motion), []
     for step in range(STEPS):
         start = time.process_time()
-        avoidance.avoid(traits, motion, journeys, duties, near, chosen)
+        avoidance.avoid(traits, carried, motion, journeys, duties, near, chosen)
         ours = time.process_time() - start
         if step and step % max(count // 5000, 1) == 0:  # the first step loads the kernels
             seconds.append((ours, peer.seconds_for(motion, wishes)))

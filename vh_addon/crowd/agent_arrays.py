@@ -15,13 +15,14 @@ MOST_WAYPOINTS = 24  # a longer route is planned again when these run out
 
 AHEAD = 8  # a kernel asks for an agent's scattered data this many agents before it needs them
 
-# What a body can do. The gait plans its steps for paths within these limits.
+# What a fit body can do. The gait plans its steps for paths within these limits.
 SPEEDING_UP = 1.6  # m/s²
 SWERVING = 3.5  # m/s², for braking too
 TURNING = 2.6  # rad/s
 TURNING_CHANGE = 14.0  # rad/s²
 SIDE_STEPPING = 0.4  # m/s
 BACKING = 0.35  # m/s
+SPEEDS_UP, BRAKES, TURNS = range(3)  # the columns of each body's own SPEEDING_UP, SWERVING and TURNING
 
 
 class Traits(NamedTuple):

@@ -14,6 +14,7 @@ from ..shot.model import Group, Shot
 from .agent_arrays import ABSENT, GHOST, PATIENCE, SOLID, Motion, Traits, new_journeys
 from .avoidance.moving_obstacles import THERE, YAW
 from .avoidance.orca import new_neighbourhoods
+from .body_limits import body_limits
 from .memory import Memory
 from .orders import Orders
 from .spawn.gaits import usual_speeds
@@ -59,6 +60,8 @@ class AgentState:
             group=self.groups,
             presence=np.full(self.count, ABSENT, np.uint8),
         )
+        self.limits = body_limits(shot, motion.position)  # (agents, 3), by SPEEDS_UP, BRAKES and TURNS
+        self.carried = np.zeros(self.count, np.bool_)  # by a clip, on this step
         self.journeys = new_journeys(self.count)
         self.near = new_neighbourhoods(self.count)
         self.orders = Orders(self.traits.speed)

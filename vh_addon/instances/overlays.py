@@ -25,7 +25,7 @@ from ..maths.filters import sample, smoothstep
 from ..maths.rotations import normalise
 from ..shot.joints import limits_with
 from ..take.model import Take
-from ..take.records import Gesture
+from ..take.records import OVER_THE_GAIT, Gesture
 from .gaits import no_ground
 from .gesture_samples import AIMS, GestureBatch, GestureKind, aims_of, frames_between, sample_times
 from .pose_library import PoseLibrary, as_poses, blend, from_poses, rows_of
@@ -91,14 +91,15 @@ class Overlays:
                 stirs = standing_times(times, np.abs(speeds[:, column]), self._take.gestures.get(agent, ()))
                 layers, showing = lay_out(plays, clips, times, stirs)
                 still, depth = stillness(np.abs(speeds[:, column]), self._fps), np.zeros(len(times), int)
-                for clip, rows, phases, weights in reversed(layers):
+                for play, rows, phases, weights in reversed(layers):
                     # A clip that fades in over another leaves that one its fraction of what shows.
                     whole, own = showing[rows].copy(), showing[rows] * weights
                     showing[rows] = (whole - own) / np.maximum(1 - own, 1e-6)
                     for level in np.unique(depth[rows]).tolist():
                         at = np.flatnonzero((depth[rows] == level) & (own > 0.5 / _LEVELS))
                         cells = rows.start + at, np.full(len(at), column)
-                        found[-level, clip].append((*cells, phases[at], own[at], still[rows][at]))
+                        legs = np.maximum(still[rows][at], play.use != OVER_THE_GAIT)
+                        found[-level, play.clip].append((*cells, phases[at], own[at], legs))
                     depth[rows] += own > 0.5 / _LEVELS
         for (_, clip), cases in sorted(found.items(), key=lambda pair: pair[0][0]):
             frames, columns, phases, weights, stills = map(np.concatenate, zip(*cases))

@@ -23,6 +23,10 @@ _LEAP = 0.25  # metres in one step, beyond the moves before and after it
 _WORDS = {
     "failed": "{who} gives up on frame {frame}: {detail}. Remove the cause, or use `try`.",
     "stalled": "{who} gets no further from frame {frame}: {detail}",
+    "cut_short": (
+        "{who} is stopped short in a clip that starts on frame {frame}: {detail}. "
+        "Give it room, turn it another way, or play the clip with `on_the_spot`."
+    ),
     "unreachable": (
         "{who} makes for a target that it has no way to, and stands from frame {frame}. {cause}"
         "Open a way, move the target, or give it something else to do with `priority`."

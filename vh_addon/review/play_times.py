@@ -86,7 +86,7 @@ def speeds_of(take: Take, agent: int, steps: slice = slice(None)) -> Floats:
 def _clips(take: Take, agent: int, casting: AgentCasting) -> Iterator[_Span]:
     """One that ends lying or sitting is held until the body has something else to do."""
     plays = take.plays.get(agent, ())
-    for number, (clip, start, end) in enumerate(plays):
+    for number, (clip, start, end, *_) in enumerate(plays):
         if clip not in casting.variant.in_place_clips or not casting.variant.in_place_clips[clip].ends_down:
             yield clip, start, end
             continue

@@ -17,6 +17,7 @@ from .notes import Lock, Member, Note, ShotText
 from .operations import Call, Operation, Who, parts_of
 from .output import MODES, Output
 from .places import GroundLabel, Place, Seeded
+from .playable import PlayableClip
 from .replays import Replay
 from .settings import Control, Setting, declare
 from .things import KIND_CONTROL, PEOPLE, USER, Contact, Thing
@@ -288,8 +289,7 @@ class Shot:
     understanding: tuple[str, ...] = field(default=(), compare=False)  # how the scripts were read, line by line
     output: Output = field(default_factory=Output)
     user: str | None = None  # an object or a group; None: the scene's camera
-    # Of what `play` may play, once read: its length, and whether it ends lying or sitting.
-    clip_seconds: tuple[tuple[Character, Clip, float, bool], ...] | None = None
+    clip_seconds: tuple[PlayableClip, ...] | None = None  # what `play` may play, once read
     pre_roll: float = declare(
         Setting("number", 0.0, (0, 600), "s", "Pre-roll", verbatim=True),
         "Seconds simulated before the first frame, so that it is already busy.",

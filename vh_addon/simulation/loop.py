@@ -61,7 +61,7 @@ def simulate(shot: Shot, world: World, threads: int | None = None, pinned: Pinne
         shot, world, state.groups, state.numbers, positions[early:], headings[early:], states[early:], present[early:],
         loop.objects.moved(steps), loop.planner.arrival_steps - early, loop.incidents(), loop.tracer.trace(),
         pre_roll=Paths(positions[:early], headings[:early], present[:early]) if early else None,
-        plays=loop.clips.finish(), characters=loop.clips.characters,
+        plays=loop.clips.finish(), characters=loop.clips.characters, builds=loop.clips.whole_body.builds,
         gestures=loop.gestures.finish(), moods=None if moods is None else moods[early:],
         utterances=loop.speech.utterances(), expressions=loop.speech.expressions(), noises=loop.speech.noises(),
     )  # fmt: skip
@@ -109,7 +109,7 @@ class StepLoop(Systems):
             orders.clear(slice(None) if len(runner.thinking) == state.count else runner.thinking)
             runner.think()
             self.cruising.steer()
-            self.clips.keep_down()
+            self.clips.steer()
             self.postures.steer()
             if np.count_nonzero(state.was_absent):
                 self._new = np.union1d(self._new, np.flatnonzero(state.was_absent & state.present))
@@ -148,14 +148,22 @@ class StepLoop(Systems):
             obstacles, swept = self.objects.obstacles(), self.objects.swept()
             split(heed_objects, count, obstacles, swept, self.table, traits, motion, journeys, self._duties)
         self.replays.show_intent()
+        if travel := self.clips.whole_body.travel:
+            travel.show_intent()
         if self._pins:
             self._pins.make_way()
-        self.avoidance.avoid(traits, motion, journeys, self._duties, state.near, state.proposed.velocity)
+        self.avoidance.avoid(traits, state.carried, motion, journeys, self._duties, state.near, state.proposed.velocity)
         self.director.restrain()
+        if self.clips.whole_body.is_used:
+            self.clips.whole_body.stand_firm(state.proposed.velocity)
+        if travel:
+            self.clips.call_off(travel.plan(self.nav.views, self._labels, self._forbidden, self.objects, self.table))
         if self.runner.has_controllers:
             motion = motion._replace(velocity=motion.velocity + state.withheld)
             state.withheld[:] = 0
-        split(limit_body, count, traits, journeys, orders.facing, motion, state.proposed)
+        split(limit_body, count, traits, state.limits, journeys, orders.facing, motion, state.proposed)
+        if travel:
+            travel.propose()
 
     def _set_off(self, agents: Ints) -> None:
         """Turn newcomers to face their way. Those who appear during the shot are already walking."""
@@ -236,6 +244,6 @@ class StepLoop(Systems):
         found = [*runner.failures(), *dead_ends.unreachable(), *dead_ends.stalled(outlooks, runner.why_failed)]
         found = [*reversed({each.agent: each for each in reversed(found)}.values())]  # the first of each agent
         found += [Incident("absent", -1, 0, each) for each in no_shows(shot)]
-        found += [*self.director.finish(), *self.emitter.incidents()]
+        found += [*self.director.finish(), *self.emitter.incidents(), *self.clips.incidents()]
         # One who gave up in the pre-roll is first seen to have on the first frame.
         return tuple(each._replace(step=max(each.step - state.pre_roll_steps, 0)) for each in found)

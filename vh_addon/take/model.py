@@ -18,7 +18,7 @@ from ..world.geometry.scenery import ObjectTrack
 from ..world.model import World
 from .attention import Attention, Noise, check_attention
 from .fields import Array, ByAgent, ByRecord, BySpan, ByStep, Custom, Declaration, Spans, Whole, declarations
-from .records import STATE_NAMES, Expression, Gesture, Play, Utterance
+from .records import OVER_THE_GAIT, STATE_NAMES, TRAVELLING, Expression, Gesture, Play, Utterance
 from .trace import Trace
 
 Kind = TypeVar("Kind", bound=Declaration)
@@ -99,6 +99,10 @@ def _check_states(states: Ints, _: str) -> None:
     require((states < len(STATE_NAMES)).all(), "the agents")
 
 
+def _check_play(play: Play, _: str) -> None:
+    require(OVER_THE_GAIT <= play.use <= TRAVELLING and 0.01 < play.pace < 100, "a clip")
+
+
 def _check_casting(casting: CastingRecord, _: str) -> None:
     is_body = casting.build >= 0 and 1e-6 < casting.scale < 1e6
     require(is_body and 0.5 < casting.tempo < 2 and abs(casting.stoop) < 1 and 0 <= casting.variation < 1, "a casting")
@@ -127,7 +131,7 @@ class Take:
     incidents: Annotated[tuple[Incident, ...], Custom(posed=False)]
     trace: Annotated[Trace, Custom(posed=False)]
     gestures: Annotated[Spans[Gesture], BySpan(posed=True, required=True)] = field(default_factory=dict)
-    plays: Annotated[Spans[Play], BySpan(posed=True, required=True)] = field(default_factory=dict)
+    plays: Annotated[Spans[Play], BySpan(posed=True, required=True, check=_check_play)] = field(default_factory=dict)
     # If the simulation had to choose them. Like `castings`, they reach the bake's hash as the agent's casting.
     characters: Annotated[Sequence[Character], Custom(posed=False)] = ()
     # From -1 to 1, if any group has the `mood` controller.
@@ -155,6 +159,8 @@ class Take:
     attentions: Annotated[Mapping[int, Attention], ByRecord(posed=True, check=check_attention, lasting=True)] = field(
         default_factory=dict
     )
+    # Of each agent's character, or -1, if the simulation had to choose them to know how far a clip travels.
+    builds: Annotated[Ints | None, ByAgent(np.int64, posed=False, fill=lambda shot: -1)] = None
 
     def values(self, kind: type[Declaration]) -> dict[str, Any]:
         """Return the fields of this kind by name, less those that are None."""

@@ -21,6 +21,10 @@ CLIP_PARTS = {
     "arms": ARMS["both"],
     "upper_body": ("spine", HEAD, *ARMS["both"]),
 }
+WHOLE_BODY = "whole_body"
+
+# How a clip is played: with the legs only while standing, with the whole body, or with its travel too.
+OVER_THE_GAIT, IN_PLACE, TRAVELLING = range(3)
 
 
 class Gesture(NamedTuple):
@@ -39,6 +43,8 @@ class Play(NamedTuple):
     clip: Clip
     start: float  # seconds from the first frame
     end: float  # the clip goes round again until then
+    use: int = OVER_THE_GAIT
+    pace: float = 1.0  # of a clip that travels, where a note has retimed the path
 
 
 class Utterance(NamedTuple):

@@ -93,6 +93,9 @@ def cast(take: Take, variants: Mapping[Character, Sequence[CharacterVariant]]) -
     for agents in indices_by_key(zip(groups, map(id, characters))).values():  # a character is slow to hash
         builds.draw(agents, dict.fromkeys(variants[characters[agents[0]]], 1.0))
     bodies = builds.drawn()
+    for agent, build in enumerate(() if take.builds is None else take.builds.tolist()):
+        if 0 <= build < len(own_builds := variants[characters[agent]]):
+            bodies[agent] = own_builds[build]
 
     scales, tallness = np.empty(len(everyone)), variations_of(take, everyone, "height")
     clips = {role: _Allocation[GaitClip | CreatureCycle](take, role, near) for role in PLAYED_ROLES}

@@ -1,22 +1,24 @@
-"""A clip that is played as it is, such as a wave: stood on the spot, on the floor, and facing forwards."""
+"""A clip that is played as it is, such as a wave or a roll: less its travel, on the floor, and facing forwards."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...character.skeleton import ANKLE, BALL, HIP, PELVIS, Body, Poses, joint_positions
+from ...character.skeleton import ANKLE, BALL, HIP, JOINTS, PELVIS, Body, Poses, joint_positions
 from ...maths.filters import smooth, smoothstep
 from ...maths.rotations import X, Z, compose, continuous, from_axis_angle, inverse, normalise, rotate
+from ...shot.playable import RootMotion
 from ..layers.clip_timing import is_closed
 from ..layers.foot_lock import posed_sole
 from ..layers.ground_poses import clearance, grounded, how_far_down, levelled, lowest_finger, with_legs_clear
+from ..limbs import UP
+from .footwork import floor_under, lifted, swings, takes_whole_body
 from .loops import closed
 from .retarget import AnimationClip
 from .strides import headings
+from .travel import FALLING, ROAMING, from_root, humanoid_motion, humanoid_root
 
-_ROAMING = 0.6  # of a leg's length; a clip that strays further has its travel taken out
-_FALLING = 2.0  # the same, for one that falls or gets up
 _AS_MADE = 0.2  # of a leg's length: a character's own clip that is this near the floor was made for it
 _CROUCHING = 0.7  # of a leg's length, from the ankles up to the hips
 _SEATED = 0.7  # of the hips' standing height
@@ -37,6 +39,8 @@ class InPlaceClip:
     # These follow from the rest, so they are no part of a character's hash.
     down: Floats = field(compare=False)  # (samples,): how far it is off its feet, from 0 to 1
     ends_down: bool = field(compare=False)  # lying or sitting, so that it stays so afterwards
+    whole_body: bool = field(compare=False)  # or else it can be played over walking legs
+    travel: RootMotion | None = field(compare=False)  # what was taken out, for the simulation to put back
 
 
 def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
@@ -51,15 +55,13 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     ever_stands = stands.sum() >= min(_FEWEST_STANDING, count)
     telling = stands if ever_stands else np.ones(count, bool)  # the samples that show its place and its floor
 
-    # A character's own clip may stand side-on by design; a captured one just faces wherever it was filmed.
-    facing = (_facing(motion.poses, stands, ever_stands) + np.pi) % (2 * np.pi) - np.pi
-    if not (motion.own and (abs(facing) < 1.1 or not ever_stands)):
-        pelvis, rotations = rotate(from_axis_angle(Z, -facing), pelvis), compose(from_axis_angle(Z, -facing), rotations)
     falls = abs(down[-1] - down[0]) > 0.5  # or gets up: either takes the hips away from the feet
-    if np.ptp(pelvis[:, :2], axis=0).max() > (_FALLING if falls else _ROAMING) * leg:
-        spare = round(motion.rate)
-        onward = np.pad(pelvis[:, :2], ((spare, spare), (0, 0)), "reflect", reflect_type="odd")
-        pelvis[:, :2] -= smooth(onward, 0.5 * motion.rate)[spare : spare + count]
+    if (root := humanoid_root(body, motion.poses, down, motion.rate, motion.own)) is None:
+        furthest = (FALLING if falls else ROAMING) * leg
+        pelvis, rotations = _on_the_spot(motion, Poses(pelvis, rotations), stands, ever_stands, furthest)
+    else:
+        pelvis, rotations = from_root(root, pelvis[:, None], rotations)
+        pelvis = pelvis[:, 0]
     joints = joint_positions(body.joints, Poses(pelvis, rotations))
     tall = heights[:, HIP].mean(axis=1) - heights[:, ANKLE].min(axis=1) > _CROUCHING * leg
     flat_footed = stands & (tall | stands.all())  # the heels are up on the way to the ground
@@ -67,9 +69,13 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
         flat = _flat_foot(body, side, joints[:, ANKLE[side], 2], rotations[:, ANKLE[side]], flat_footed)
         rotations[:, ANKLE[side]], rotations[:, BALL[side]] = flat
     feet = _feet_of(body, Poses(pelvis, rotations))
+    swinging = np.zeros((count, 2)) if root is None else swings(body, root, rotations, feet, motion.rate)
+    if root is not None and not motion.own and stands.all():
+        rise = np.outer(floor_under(body, feet, swinging, motion.rate), UP)
+        pelvis, feet, joints = pelvis - rise, feet - rise[:, None], joints - rise[:, None]
     middle = np.median(feet[telling, :, :2].mean(axis=1), axis=0)
     # So that its clips still join up.
-    keeps_place = motion.own and np.hypot(*middle) < (_FALLING if falls or not ever_stands else _ROAMING) * leg
+    keeps_place = motion.own and np.hypot(*middle) < (FALLING if falls or not ever_stands else ROAMING) * leg
     bottoms = feet[stands, :, 2].min(axis=1) if ever_stands else clearance(body, Poses(pelvis, rotations))
     floor = np.percentile(bottoms, 20)
     as_made = motion.own and (stands.all() or abs(floor) < _AS_MADE * leg)
@@ -78,7 +84,7 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     elif motion.own and not ever_stands:  # a swim, say: it is raised as a whole, so its stroke stays as it was made
         posed, as_made = Poses(pelvis, rotations), True
         floor = min(clearance(body, posed).min(), lowest_finger(body, posed))
-    shift = np.append(middle * (not keeps_place), floor)
+    shift = np.append(middle * (root is None and not keeps_place), floor)
     pelvis, feet = pelvis - shift, feet - shift
     if down.any() and not as_made:
         level = pelvis[:, 2:]
@@ -92,6 +98,8 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
         lowest = feet[..., 2].min(axis=1, keepdims=True)
         feet[..., 2] -= lowest * smoothstep((2 * _CLEAR - lowest / leg) / _CLEAR) * (1 - down[:, None])
     feet[..., 2] *= smoothstep((feet[..., 2] / leg - _TOUCHING) / (_CLEAR - _TOUCHING))
+    if root is not None:
+        feet[..., 2] = lifted(body, feet[..., 2], swinging * (1 - down[:, None]))
 
     loops = is_closed(joints - joints[:, :1] * (1, 1, 0), motion.rate)
     parts = [pelvis, continuous(np.concatenate([rotations, motion.extras], axis=1)), feet]
@@ -100,7 +108,25 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     hips = joints[:, HIP, 2].mean(axis=1) - floor
     sits = not loops and hips[-1] < _SEATED * min(body.hip_height, hips[0])
     ends_down = bool(down[-1] > 0.5 or sits)
-    return InPlaceClip((count - 1) / motion.rate, loops, pelvis, normalise(rotations), feet, down, ends_down)
+    rotations = normalise(rotations)
+    poses = Poses(pelvis, rotations[:, : len(JOINTS)])
+    travel = None if root is None else humanoid_motion(body, root, poses, down)
+    whole_body = root is not None or takes_whole_body(body, poses, feet, down, motion.rate)
+    return InPlaceClip((count - 1) / motion.rate, loops, pelvis, rotations, feet, down, ends_down, whole_body, travel)
+
+
+def _on_the_spot(motion: AnimationClip, poses: Poses, stands: Flags, ever_stands: bool, furthest: float) -> Poses:
+    """A motion that does not travel, turned to face forwards, and kept from wandering past `furthest` metres."""
+    pelvis, rotations = poses
+    # A character's own clip may stand side-on by design; a captured one just faces wherever it was filmed.
+    facing = (_facing(motion.poses, stands, ever_stands) + np.pi) % (2 * np.pi) - np.pi
+    if not (motion.own and (abs(facing) < 1.1 or not ever_stands)):
+        pelvis, rotations = rotate(from_axis_angle(Z, -facing), pelvis), compose(from_axis_angle(Z, -facing), rotations)
+    if np.ptp(pelvis[:, :2], axis=0).max() > furthest:
+        spare = round(motion.rate)
+        onward = np.pad(pelvis[:, :2], ((spare, spare), (0, 0)), "reflect", reflect_type="odd")
+        pelvis[:, :2] -= smooth(onward, 0.5 * motion.rate)[spare : spare + len(pelvis)]
+    return Poses(pelvis, rotations)
 
 
 def _feet_of(body: Body, poses: Poses) -> Floats:

@@ -113,7 +113,7 @@ class Freedom:
 
     def _plays(self) -> list[Span]:
         clips, spans = self._context.casting.variant.in_place_clips, []
-        for clip, start, end in self._context.plays:
+        for clip, start, end, *_ in self._context.plays:
             if clips[clip].ends_down:  # it lies until it next moves
                 end = min((each[0] for each in self._walking if each[0] > end - 1), default=math.inf) + 1
             spans.append((start - _LETTING_GO if start else -math.inf, end + 0.5 + self._settling))

@@ -1,4 +1,4 @@
-"""Played clips over a humanoid's gait: with the whole body while it stands, and otherwise from the waist up."""
+"""Played clips over a humanoid's gait. One of the upper body has the legs too, but only while they stand."""
 
 from collections.abc import Mapping
 
@@ -10,6 +10,7 @@ from ...character.skin_extremes import SkinExtremes, ground_heights
 from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, normalise, rotate, yaw_of
 from ...shot.model import Clip
+from ...take.records import TRAVELLING
 from ...world.geometry.ground import Ground
 from ..clips.in_place import InPlaceClip
 from ..context import PoseContext
@@ -18,7 +19,8 @@ from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
 from ..locomotion.legs import hip_positions
-from .clip_timing import Layer, lay_out, stillness
+from .clip_on_path import unsmoothed, with_drift_spread
+from .clip_timing import Layer, lay_out, stillness, with_legs
 from .foot_lock import Aim, hold_feet, posed_sole
 from .ground_poses import body_spheres, tilt_of, tilt_onto
 
@@ -40,8 +42,9 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     if not weight.any():
         return gait
     ground, body, path, fps, extremes = context.ground, context.body, context.path, context.fps, context.asset.extremes
-    still, facing, count = stillness(path[:, SPEED], fps), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
-    pelvis, rotations, feet, down = _layered(layers, clips, gait)
+    whole, facing, count = with_legs(layers, len(path)), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
+    still = np.maximum(stillness(path[:, SPEED], fps), whole)
+    pelvis, rotations, feet, down = _layered(layers, clips, gait, context.times)
     if seated.any():  # a clip that lies cannot lay it down as well
         upright = compose(inverse(rotations[:, :1]), rotations[:, :TRUNK])
         rotations[:, :TRUNK] = nlerp(rotations[:, :TRUNK], upright, (seated * running_max(down, fps))[:, None])
@@ -74,7 +77,7 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     if down.any():
         mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
-    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, down * legs, fps)
+    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, whole * legs, down * legs, fps)
     return _with_props_clear(ground, body, extremes, planted, weight * (1 - running_max(down, fps)), fps)
 
 
@@ -110,20 +113,26 @@ def _with_props_clear(
 
 
 def _layered(
-    layers: list[Layer], clips: Mapping[Clip, InPlaceClip], gait: Poses
+    layers: list[Layer], clips: Mapping[Clip, InPlaceClip], gait: Poses, times: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The clips' pelvis, rotations, feet and `down`, in the body's axes. Extra bones that they lack keep the gait's."""
     frames = len(gait.pelvis)
     pelvis, rotations, feet = np.zeros((frames, 3)), gait.rotations.copy(), np.zeros((frames, 2, 3))
     down = np.zeros(frames)
-    for clip, rows, progress, weights in layers:
-        played = clips[clip]
+    for play, rows, progress, weights in layers:
+        played = clips[play.clip]
         at, own = progress * (len(played.pelvis) - 1), gait.rotations[rows].copy()
         own[:, : played.rotations.shape[1]] = sample(played.rotations, at)
+        points = np.concatenate([sample(played.pelvis, at)[:, None], sample(played.feet, at)], axis=1)
+        if play.use == TRAVELLING and played.travel and len(at):
+            shift, turn = unsmoothed(play, played.travel, played.seconds, times[rows], float(times[0]))
+            twist = from_axis_angle(Z, turn)[:, None]
+            points = rotate(twist, points) + np.column_stack([shift.real, shift.imag, 0 * turn])[:, None]
+            own[:, : len(JOINTS)] = compose(twist, own[:, : len(JOINTS)])
         tumbles = played.down.any() or down[rows].any()
         rotations[rows] = (_mixed_about_pelvis if tumbles else nlerp)(rotations[rows], own, weights[:, None])
-        pelvis[rows] += weights[:, None] * (sample(played.pelvis, at) - pelvis[rows])
-        feet[rows] += weights[:, None, None] * (sample(played.feet, at) - feet[rows])
+        pelvis[rows] += weights[:, None] * (points[:, 0] - pelvis[rows])
+        feet[rows] += weights[:, None, None] * (points[:, 1:] - feet[rows])
         down[rows] += weights * (sample(played.down, at) - down[rows])
     return pelvis, rotations, feet, down
 
@@ -152,9 +161,12 @@ def _tilt(heights: Floats, fps: float) -> Floats:
 
 def _planted(
     ground: Ground, body: Body, gait: Poses, blended: Poses, feet: Floats, floor: Floats, legs: Floats, still: Floats,
-    down: Floats, fps: float,
+    whole: Floats, down: Floats, fps: float,
 ) -> Poses:  # fmt: skip
-    """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held."""
+    """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held.
+
+    `whole` is the weight of clips of the whole body, under which the gait may be doing anything.
+    """
     pelvis, rotations = blended.pelvis.copy(), blended.rotations.copy()
     walked = joint_positions(body.joints, gait)
 
@@ -162,15 +174,23 @@ def _planted(
         """The ankle's height when the sole touches the ground."""
         return np.asarray((_ground_under(ground, ankle[:, None] + sole, floor) - sole[..., 2]).max(axis=1))
 
-    aims, grounds, ankles = [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
+    aims, grounds, lifts, ankles = [], [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
     for side, ankle in enumerate(ankles):
         sole = posed_sole(body, side, gait.rotations)
         own = ankle - np.outer(rest := resting(ankle, sole), UP)
-        grounds.append(rest + sole[..., 2].min(axis=1))
+        grounds.append((1 - whole) * (rest + sole[..., 2].min(axis=1)) + whole * floor)
+        lifts.append(own[:, 2])
         aim = own + legs[:, None] * (feet[:, side] - own)
         aims.append(Aim(aim[:, :2], yaw_of(rotations[:, ANKLE[side]]), posed_sole(body, side, rotations), aim[:, 2]))
+    size = min(body.height / 1.75, 1.3)
+    if whole.any():
+        # Where the gait stands on one foot and the clip on the other, their mean would stand on neither.
+        borne = (1 - legs) * np.minimum(*lifts) + legs * feet[..., 2].min(axis=1)
+        afloat = (np.minimum(*(aim.height for aim in aims)) - borne) * (whole > 0)
+        aims = [aim._replace(height=aim.height - afloat) for aim in aims]
+        aims = [with_drift_spread(aim, whole, down, size, body.leg_length, fps) for aim in aims]
     holds = [aim._replace(height=aim.height + down) for aim in aims]
-    hold = hold_feet(holds, legs, still, min(body.height / 1.75, 1.3), body.leg_length, fps)
+    hold = hold_feet(holds, legs, still, size, body.leg_length, fps)
     for side, (ankle, target) in enumerate(zip(ankles, aims)):
         twist, joints = from_axis_angle(Z, hold.twist[side]), FOOT_JOINTS[side]
         rotations[:, joints] = compose(twist[:, None], rotations[:, joints])

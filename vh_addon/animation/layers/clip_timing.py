@@ -9,13 +9,15 @@ from ...base.arrays import Floats
 from ...maths.filters import running_max, smoothstep
 from ...shot.clock import STEP
 from ...shot.model import Clip
-from ...take.records import HEAD, NODDING, TALKING, Gesture, Play
+from ...shot.playable import RootMotion
+from ...take.records import HEAD, NODDING, OVER_THE_GAIT, TALKING, TRAVELLING, Gesture, Play
 
 _FADE, _QUICKEST_FADE = 0.5, 0.25  # seconds
 _JOINED = 0.3  # seconds; after a shorter pause, one clip fades straight into the next
 _BRAKING = 0.1  # seconds in which a clip that does not loop comes to rest
 RISING = 1.0  # seconds in which one who is down gets up
 _FEET_FIRST = 0.1  # seconds for which it then stands, before it moves
+_SPREAD = 0.35  # seconds
 _STIRRING = 0.05  # m/s
 _LYING_STILL = frozenset({HEAD, NODDING, TALKING})
 _STILL = 0.25  # m/s; any faster, and the legs are left to walk
@@ -31,9 +33,12 @@ class Timed(Protocol):
     @property
     def ends_down(self) -> bool: ...
 
+    @property
+    def travel(self) -> RootMotion | None: ...
+
 
 class Layer(NamedTuple):
-    clip: Clip
+    play: Play
     frames: slice
     progress: Floats  # how far through the clip, 0 to 1
     weights: Floats  # over the layers before it
@@ -53,44 +58,88 @@ def lay_out(
     A clip that ends down is held until the next one, or until the body gets up for the next of its `stirs`.
     """
     layers, whole, rounds, until = [], np.zeros(len(times)), list(_rounds(plays, clips)), -np.inf
-    for number, (clip, start, end) in enumerate(rounds):
-        timed, fade = clips[clip], min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
-        following = rounds[number + 1].start if number + 1 < len(rounds) else np.inf
-        follows, until, out = start - until < _JOINED, end, fade
+    for number, (play, start, end) in enumerate(rounds):
+        timed, upcoming = clips[play.clip], rounds[number + 1 : number + 2]
+        seconds, following = timed.seconds / play.pace, upcoming[0].start if upcoming else np.inf
+        follows, until, root = start - until < _JOINED, end, timed.travel if play.use == TRAVELLING else None
+        fade = out = min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
+        early = late = 0.0
+        if root:
+            early, fade, late, out = _travelling_fades(root, seconds, end - start, follows)
         if timed.ends_down:
-            stir = min(stirs[stirs >= end], default=np.inf)
+            # The smoothed path moves a little before and after a clip that travels.
+            soon = following - _SPREAD if upcoming and upcoming[0].play.use == TRAVELLING else np.inf
+            stir = min(stirs[(stirs >= end + _SPREAD * bool(root)) & (stirs < soon)], default=np.inf)
             out = min(max(stir - end, fade), RISING)
             until = max(end, min(stir - out / 2 - _FEET_FIRST, following))
         leads = following < until + _JOINED
-        frames = slice(*np.searchsorted(times, (start if start else -np.inf, until + _JOINED + max(out, _FADE))))
+        frames = slice(
+            *np.searchsorted(times, (start - early if start else -np.inf, until + _JOINED + max(out, _FADE)))
+        )
         since = times[frames] - start
-        rising = smoothstep(since / fade) if start else np.ones(len(since))
-        falling = 1 if leads else smoothstep((until - times[frames]) / out + 0.5)
+        rising = smoothstep((since + early) / fade) if start else np.ones(len(since))
+        falling = 1 if leads else smoothstep((until + late - times[frames]) / out + 0.5)
         so_far = whole[frames] + (1 - whole[frames]) * rising if follows else rising
         whole[frames] = so_far * falling if follows else np.maximum(whole[frames], so_far * falling)
-        if timed.ends_down or not timed.loops:
-            stop = end - start if timed.loops else timed.seconds
-            late = np.clip(since - stop + _BRAKING, 0, 2 * _BRAKING)
-            since = np.minimum(since, stop + _BRAKING) - late**2 / (4 * _BRAKING)
-        progress = since / timed.seconds % 1 if timed.loops else since / timed.seconds
-        layers.append(Layer(clip, frames, progress, rising if follows else np.ones(len(since))))
+        runs_on = timed.loops and (not root or root.steady.all())  # a stride does, but not a dash
+        if root and start and not runs_on:
+            since = -_braked(-since, 0)
+        if timed.ends_down or not runs_on:
+            last_round = seconds * max(np.ceil((end - start - STEP) / seconds), 1) if root else end - start
+            since = _braked(since, last_round - 1e-6 if timed.loops else seconds)
+        progress = since / seconds % 1 if timed.loops else since / seconds
+        layers.append(Layer(play, frames, progress, rising if follows else np.ones(len(since))))
     return layers, whole
 
 
-def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[Play]:
+def _braked(since: Floats, stop: float) -> Floats:
+    """Times that come smoothly to rest at `stop`."""
+    late = np.clip(since - stop + _BRAKING, 0, 2 * _BRAKING)
+    return np.minimum(since, stop + _BRAKING) - late**2 / (4 * _BRAKING)
+
+
+def _travelling_fades(root: RootMotion, seconds: float, lasts: float, follows: bool) -> tuple[float, ...]:
+    """How early it fades in, and for how long; and how late the middle of its fade out is, and that one's length.
+
+    The body moves from a clip's first moment to its last. Only while it carries itself as a walker does can the gait,
+    which follows the same path, be mixed in.
+    """
+    at = np.clip(np.array([(0, _FADE / 2), (lasts - _FADE / 2, lasts)]) / seconds, 0, None)
+    at[1] -= max(np.ceil(at[1, 1] - STEP / seconds) - 1, 0)
+    opens, closes = (root.steady[slice(*(span.clip(0, 1) * len(root.steady)).astype(int))].all() for span in at)
+    early = _QUICKEST_FADE / 2 if follows else _QUICKEST_FADE
+    return early, early + (_QUICKEST_FADE if opens else _BRAKING), *((0.0, _FADE) if closes else (0.15, 0.4))
+
+
+class _Round(NamedTuple):
+    play: Play
+    start: float
+    end: float
+
+
+def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[_Round]:
     """A clip that loops runs on through its repeats. Any other starts again, with a fade."""
     joined: list[Play] = []
     for play in plays:
-        timed = clips[play.clip]
-        if joined and timed.loops and joined[-1].clip == play.clip and play.start - joined[-1].end < 1.5 * STEP:
+        goes_on = joined and (joined[-1].clip, joined[-1].use) == (play.clip, play.use) and play.use != TRAVELLING
+        if goes_on and clips[play.clip].loops and play.start - joined[-1].end < 1.5 * STEP:
             joined[-1] = joined[-1]._replace(end=play.end)
         else:
             joined.append(play)
-    for clip, start, end in joined:
-        seconds = clips[clip].seconds
-        count = 1 if clips[clip].loops or seconds < _QUICKEST_FADE else max(round((end - start) / seconds + 0.4), 1)
+    for play in joined:
+        timed, start, end = clips[play.clip], play.start, play.end
+        seconds = timed.seconds / play.pace
+        count = 1 if timed.loops or seconds < _QUICKEST_FADE else max(round((end - start) / seconds + 0.4), 1)
         for number in range(count):
-            yield Play(clip, start + number * seconds, start + (number + 1) * seconds if number + 1 < count else end)
+            yield _Round(play, start + number * seconds, start + (number + 1) * seconds if number + 1 < count else end)
+
+
+def with_legs(layers: Sequence[Layer], frames: int) -> Floats:
+    """Return, for each frame, the fraction of the layers that have the legs whether or not the body stands."""
+    whole = np.zeros(frames)
+    for play, rows, _, weights in layers:
+        whole[rows] += weights * ((play.use != OVER_THE_GAIT) - whole[rows])
+    return whole
 
 
 def stillness(speeds: Floats, fps: float) -> Floats:

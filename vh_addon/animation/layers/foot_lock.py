@@ -53,19 +53,28 @@ def posed_sole(body: Body, side: int, rotations: Floats) -> Floats:
     return sole_points(body.soles[side], rotations[:, ANKLE[side]], rotations[:, BALL[side]])
 
 
+def bearing_moves(aim: Aim) -> tuple[Floats, Floats]:
+    """Return the point of the sole that bears the weight, from the ankle and complex, before and after each move."""
+    points = aim.sole[..., 0] + 1j * aim.sole[..., 1]
+    bearing = np.exp((aim.sole[..., 2].min(axis=1, keepdims=True) - aim.sole[..., 2]) / 0.005)[1:]
+    bearing /= bearing.sum(axis=1, keepdims=True)
+    return (bearing * points[:-1]).sum(axis=1), (bearing * points[1:]).sum(axis=1)
+
+
+def how_planted(heights: Floats, size: float) -> Floats:
+    """Return 1 for a sole that is on the ground and 0 for one that is clear, of a body `size` times a person's."""
+    return smoothstep((_UP - heights / size) / (_UP - _DOWN))
+
+
 class _Foot:
     """Points on the ground are complex numbers."""
 
     def __init__(self, aim: Aim, size: float, leg: float) -> None:
         self.furthest = _FURTHEST * leg
-        points = aim.sole[..., 0] + 1j * aim.sole[..., 1]
-        bearing = np.exp((aim.sole[..., 2].min(axis=1, keepdims=True) - aim.sole[..., 2]) / 0.005)[1:]
-        bearing /= bearing.sum(axis=1, keepdims=True)
-        # The point that bears the weight, before and after each move.
-        self.before, self.after = ((bearing * part).sum(axis=1).tolist() for part in (points[:-1], points[1:]))
+        self.before, self.after = (part.tolist() for part in bearing_moves(aim))
         self.travel = np.diff(aim.ankle[:, 0] + 1j * aim.ankle[:, 1]).tolist()
         self.yaw_changes = np.diff(np.unwrap(aim.yaw)).tolist()
-        self.down = smoothstep((_UP - aim.height[1:] / size) / (_UP - _DOWN)).tolist()
+        self.down = how_planted(aim.height[1:], size).tolist()
         self.shift, self.twist, self.step = 0j, 0.0, 1.0
 
     @property

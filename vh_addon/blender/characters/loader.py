@@ -20,6 +20,7 @@ from ...animation.cast.assets import (
 )
 from ...animation.cast.body_radius import radius_warnings
 from ...animation.cast.casting import CharacterVariant
+from ...animation.cast.playable import playable_clips
 from ...animation.cast.recasting import cast_take
 from ...animation.clips.blend_space import MOVING_ROLES
 from ...animation.clips.in_place import InPlaceClip, make_in_place_clip
@@ -284,16 +285,10 @@ def load_and_discard(shot: Shot, posing: bool = False) -> LoadedCharacters:
 
 
 def time_clips(shot: Shot) -> Shot:
-    """Return the shot with the length, in seconds, of each clip that it plays, as a bake will play it."""
+    """Return the shot with the length and the travel of each clip that it plays, as a bake will play it."""
     roles = played_roles(shot)
     groups = tuple(group for group in shot.groups if not roles.keys().isdisjoint(dict(group.cast)))
-    lengths = [
-        (character, clip, played.seconds, played.ends_down)
-        for character, (first, *_) in load_and_discard(replace(shot, groups=groups)).variants.items()
-        for clips in (first.in_place_clips, first.creature_clips)
-        for clip, played in clips.items()
-    ]
-    return replace(shot, clip_seconds=tuple(lengths))
+    return replace(shot, clip_seconds=tuple(playable_clips(load_and_discard(replace(shot, groups=groups)).variants)))
 
 
 def with_casting(take: Take) -> Take:

@@ -11,13 +11,16 @@ from ...base.errors import InputError
 from ...shot.clock import STEP
 from ...shot.model import Character, Clip, Shot
 from ...shot.needs import played_roles, plays_clips
-from ...take.records import Play
+from ...take.model import Incident
+from ...take.records import IN_PLACE, OVER_THE_GAIT, TRAVELLING, Play
 from ...world.headroom import casts_differ
 from ...world.model import World
 from ..agent_state import AgentState
+from ..body_limits import limits_differ
 from ..spawn.character_choice import choose_characters
 from ..spawn.gaits import paces_differ
 from .postures import Postures
+from .whole_body_clips import WholeBodyClips
 
 _PLAIN_IDLE = 3.0  # seconds for which one with no idle clip plays `idle`
 _RISING, _TURNED = 0.8, 0.3  # seconds before the first step, and the radians of a turn that is worth getting up for
@@ -32,23 +35,33 @@ class ClipPlayback:
         if plays_clips(shot) and shot.clip_seconds is None:
             raise InputError(f"{shot.origin}: this shot plays clips that have not been read. Run it with `vh`.")
         self._starts = state.motion.position.copy()
-        is_cast = played_roles(shot) or shot.calls_of("joint_limits") or casts_differ(shot, world) or paces_differ(shot)
+        is_cast = (
+            played_roles(shot)
+            or shot.calls_of("joint_limits")
+            or casts_differ(shot, world)
+            or paces_differ(shot)
+            or limits_differ(shot)
+        )
         self.characters = self._chosen if is_cast else ()
         numbers = {character: number for number, character in enumerate(shot.characters)}
         self._cast = np.array([numbers[character] for character in self.characters], int)
         table = shot.clip_seconds or ()
-        self._owners = np.array([numbers[character] for character, *_ in table], int)
-        self._clips = [clip for _, clip, *_ in table]
+        self._owners = np.array([numbers[each.character] for each in table], int)
+        self._clips = [each.clip for each in table]
         # The last stands for the plain idle.
         self._roles = np.array([*(clip.role for clip in self._clips), "idle"])
-        self.seconds = np.array([*(max(seconds, STEP) for _, _, seconds, *_ in table), _PLAIN_IDLE])
-        self._ends_down = np.array([*(any(ends_down) for _, _, _, *ends_down in table), False])
+        self.seconds = np.array([*(max(each.seconds, STEP) for each in table), _PLAIN_IDLE])
+        self._ends_down = np.array([*(each.ends_down for each in table), False])
         nothing: Ints = np.full(state.count, -1)
         self._held, self._holding = state.memory.lease("clip") if self.characters else (nothing, nothing)
         self._began = state.memory.column("clip began", 0.0)
+        self.whole_body = WholeBodyClips(shot, state, postures, self.characters, self._starts)
+        self._used, self._using = state.memory.lease("clip use") if table else (nothing, nothing)
+        self._lasts = state.memory.column("clip lasts", 0.0) if table else np.zeros(state.count)
         self._strides = np.zeros(state.count)
         self._counts_strides = bool(shot.calls_of("phase"))
         self._open, self._since = np.full(state.count, -1), np.zeros(state.count)
+        self._open_uses = nothing
         self._plays: dict[int, list[Play]] = {}
 
     def choose(self, agents: Ints, role: str, variation: Floats) -> Ints:
@@ -66,14 +79,24 @@ class ClipPlayback:
         """Return the clip of this number, or None for the plain idle."""
         return self._clips[number] if number < len(self._clips) else None
 
-    def play(self, agents: Ints, clips: Ints, began: Floats) -> None:
-        """Have each play the clip of its number on this step, as begun at `began` seconds from the first frame."""
-        self._holding[agents], self._began[agents] = clips, began
+    def play(self, agents: Ints, clips: Ints, uses: Ints, began: Floats, lasts: Floats) -> None:
+        """Have each play the clip of its number on this step, as begun at `began` seconds from the first frame.
+
+        `uses` are from `whole_body.uses`, and `lasts` is in seconds. No clip over the gait ousts one that has the legs.
+        """
+        rows = (uses != OVER_THE_GAIT) | (self._using[agents] <= OVER_THE_GAIT)
+        agents = agents[rows]
+        self._holding[agents], self._using[agents] = clips[rows], uses[rows]
+        self._began[agents], self._lasts[agents] = began[rows], lasts[rows]
+
+    def halt(self, agents: Ints) -> None:
+        """Slow them down on this step, for a clip that is yet to begin."""
+        self._using[agents] = np.maximum(self._using[agents], IN_PLACE)
 
     def go_on(self, agents: Ints) -> None:
         """Play on this step whatever each played on the last."""
-        agents = agents[self._held[agents] >= 0]
-        self._holding[agents] = self._held[agents]
+        agents = agents[(self._held[agents] >= 0) & ~self.whole_body.are_stopped(agents)]
+        self._holding[agents], self._using[agents], self._lasts[agents] = self._held[agents], self._used[agents], np.inf
 
     def roles(self, agents: Ints) -> NDArray[np.str_]:
         """Return the role of the clip that each played on the last step, or an empty string."""
@@ -93,8 +116,28 @@ class ClipPlayback:
         clips, elapsed = self._held[agents], self._state.time - self._began[agents]
         return np.where(clips >= 0, elapsed / self.seconds[clips], self._strides[agents]) % 1
 
-    def keep_down(self) -> None:
-        """Pin those whom a clip leaves down, after the behaviours. They get up before going anywhere."""
+    def steer(self) -> None:
+        """Give clips their say over the other orders, after the behaviours."""
+        if self.whole_body.is_used:
+            self._close_travels()
+            self.whole_body.steer(self._holding, self._using.clip(0), self._began, self._lasts)
+        self._keep_down()
+
+    def _close_travels(self, everyone: bool = False) -> None:
+        if travel := self.whole_body.travel:
+            over = (self._holding != self._open) | (self._began != self._since) | everyone
+            for agent in np.flatnonzero(over & (self._open_uses == TRAVELLING)).tolist():
+                travel.close(agent, self._roles[self._open[agent]], self._since[agent], bool(travel.stopped[agent]))
+
+    def call_off(self, agents: Ints) -> None:
+        """Take back this step's clips, which have no room to begin."""
+        for agent in agents.tolist() if (travel := self.whole_body.travel) else ():
+            travel.close(agent, self._roles[self._holding[agent]], self._began[agent], True)
+        self._holding[agents] = self._using[agents] = -1
+        self._state.proposed.velocity[agents] = 0
+
+    def _keep_down(self) -> None:
+        """Pin those whom a clip leaves down. They get up before going anywhere."""
         if not self._ends_down.any():
             return
         state, orders = self._state, self._state.orders
@@ -104,22 +147,31 @@ class ClipPlayback:
         goes = (orders.goal >= 0) | orders.pull.any(axis=1) | turning
         up_at[plays] = np.where(self._ends_down[self._holding] & ~goes, np.inf, -np.inf)[plays]
         up_at[goes] = np.minimum(up_at[goes], state.time + _RISING)
-        self._postures.pin(np.flatnonzero(up_at > state.time))
+        self._postures.pin(np.flatnonzero((up_at > state.time) & ~state.carried))
 
     def record_step(self) -> None:
         """Record a step that has passed the controllers."""
         if self._counts_strides:
             speeds = np.hypot(*self._state.proposed.velocity.T)
             self._strides = np.where(speeds > 0.05, self._strides + STEP * np.sqrt(speeds) / _STRIDE, 0)
+        if self.whole_body.travel:
+            self.whole_body.travel.record_step()
         if self._clips:
             self._change_to(np.where(self._state.present, self._holding, -1))
 
     def _change_to(self, clips: Ints) -> None:
         changed = (clips != self._open) | (self._began != self._since)
         for agent in np.flatnonzero(changed & (self._open >= 0) & (self._open < len(self._clips))).tolist():
-            play = Play(self._clips[self._open[agent]], float(self._since[agent]), self._state.time)
+            clip, use = self._clips[self._open[agent]], int(self._open_uses[agent])
+            play = Play(clip, float(self._since[agent]), self._state.time, use)
             self._plays.setdefault(agent, []).append(play)
         self._open, self._since = clips, self._began.copy()
+        self._open_uses = np.where(clips >= 0, self._using, -1)
+
+    def incidents(self) -> list[Incident]:
+        """Return who was cut short or held back by a clip, after the last step."""
+        self._close_travels(everyone=True)
+        return list(self.whole_body.incidents())
 
     def finish(self) -> dict[int, list[Play]]:
         """Return each agent's plays, after the last step."""

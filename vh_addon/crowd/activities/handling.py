@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...shot.clock import FORESIGHT, STEP
 from ...shot.model import Shot
-from ..agent_arrays import SWERVING, TURNING, TURNING_CHANGE
+from ..agent_arrays import TURNING_CHANGE
 from ..agent_state import AgentState
 from ..avoidance.contact_table import PASS, PUSHES, ContactTable
 from ..avoidance.moving_obstacles import HALF_LENGTH, HALF_WIDTH, THERE, YAW
@@ -54,12 +54,12 @@ class Handling:
         state = self._state
         motion, proposed = state.motion, state.proposed
         for agent, velocity, facing in state.orders.leads:
-            change = velocity - motion.velocity[agent]
-            velocity = motion.velocity[agent] + change * min(SWERVING * STEP / (np.hypot(*change) + 1e-9), 1)
+            change, (_, braking, fastest_turn) = velocity - motion.velocity[agent], state.limits[agent].tolist()
+            velocity = motion.velocity[agent] + change * min(braking * STEP / (np.hypot(*change) + 1e-9), 1)
             proposed.velocity[agent] = velocity
             proposed.position[agent, :2] = motion.position[agent, :2] + velocity * STEP
             off = (facing - motion.heading[agent] + np.pi) % (2 * np.pi) - np.pi
-            wanted = np.clip(4 * off, -TURNING, TURNING) - motion.turning[agent]
+            wanted = np.clip(4 * off, -fastest_turn, fastest_turn) - motion.turning[agent]
             turning = motion.turning[agent] + np.clip(wanted, -TURNING_CHANGE * STEP, TURNING_CHANGE * STEP)
             proposed.turning[agent], proposed.heading[agent] = turning, motion.heading[agent] + turning * STEP
             state.journeys.stalled[agent] = 0

@@ -55,6 +55,11 @@ class Postures:
         """Keep them from even being jostled, on this step and for as long as a first step takes."""
         self._column("pinned until")[agents] = self._state.time + _SETTING_OFF
 
+    def unpin(self, agents: Ints) -> None:
+        """Let them move at once, with no first step."""
+        if self._is_used:
+            self._column("pinned until")[agents] = -np.inf
+
     def are_pinned(self, agents: Ints) -> Flags:
         """Whether each is kept from being jostled."""
         return self._column("pinned until")[agents] > self._state.time if self._is_used else agents < 0

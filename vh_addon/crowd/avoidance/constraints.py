@@ -14,11 +14,11 @@ from ..agent_arrays import (
     ABSENT,
     AHEAD,
     BACKING,
+    BRAKES,
     SIDE_STEPPING,
-    SPEEDING_UP,
-    SWERVING,
-    TURNING,
+    SPEEDS_UP,
     TURNING_CHANGE,
+    TURNS,
     Journeys,
     Motion,
     Traits,
@@ -44,9 +44,10 @@ def _within(value: float, limit: float) -> float:
 
 @in_place
 def limit_body(
-    first: int, last: int, traits: Traits, journeys: Journeys, facing: Floats, motion: Motion, proposed: Motion
-) -> None:
-    """Hold the velocity in `proposed` to what a body can do, and fill in its heading, turning and position.
+    first: int, last: int, traits: Traits, limits: Floats, journeys: Journeys, facing: Floats, motion: Motion,
+    proposed: Motion,
+) -> None:  # fmt: skip
+    """Hold the velocity in `proposed` to each body's `limits`, and fill in its heading, turning and position.
 
     It works on agents `first` to `last`. `facing` is the yaw that each is ordered to face, in radians, or NaN.
     """
@@ -67,17 +68,17 @@ def limit_body(
             off, urge = (facing[agent] - heading + math.pi) % math.tau - math.pi, 0.7
             off *= abs(off) > 0.01
         turning = motion.turning[agent]
-        turning += _within(_within(5 * off * urge, TURNING) - turning, TURNING_CHANGE * STEP)
+        turning += _within(_within(5 * off * urge, limits[agent, TURNS]) - turning, TURNING_CHANGE * STEP)
         proposed.turning[agent], proposed.heading[agent] = turning, heading + turning * STEP
 
         forward, sideways = to_x * cos + to_y * sin, to_y * cos - to_x * sin
         before = vx * cos + vy * sin
         sideways = _within(sideways, SIDE_STEPPING + 0.15 * max(before, 0))
-        forward = min(max(forward, -BACKING), max(before, 0) + SPEEDING_UP * STEP / _EASE)
+        forward = min(max(forward, -BACKING), max(before, 0) + limits[agent, SPEEDS_UP] * STEP / _EASE)
         forward = min(forward, _CORNERING * traits.speed[agent] / (abs(turning) + 1e-6))
         change_x = _EASE * (forward * cos - sideways * sin - vx)
         change_y = _EASE * (forward * sin + sideways * cos - vy)
-        scale = min(SWERVING * STEP / (math.sqrt(change_x * change_x + change_y * change_y) + 1e-9), 1)
+        scale = min(limits[agent, BRAKES] * STEP / (math.sqrt(change_x * change_x + change_y * change_y) + 1e-9), 1)
         vx, vy = vx + change_x * scale, vy + change_y * scale
         if to_x == 0 and to_y == 0 and abs(vx) + abs(vy) < _AT_REST:
             vx = vy = 0.0

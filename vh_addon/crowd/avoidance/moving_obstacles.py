@@ -55,7 +55,8 @@ def outside(poses: Floats, step: int, mover: int, round: bool, x: float, y: floa
 
 
 @inner
-def _on_level(poses: Floats, step: int, mover: int, z: float, slack: float) -> bool:
+def on_level(poses: Floats, step: int, mover: int, z: float, slack: float) -> bool:
+    """Whether an object is there, and in the way of one whose floor is at `z`, give or take `slack` metres."""
     bottom = poses[step, mover, Z]
     return (
         poses[step, mover, THERE] > 0
@@ -95,7 +96,7 @@ def _lane(
         if along + min(meant, going) > length + margin + move or along + max(meant, going) < -length - radius:
             continue
         width = _extent(poses, step, mover, round, -ahead_y, ahead_x) + margin
-        if abs(across) > width + 2 * when + 1 or not _on_level(
+        if abs(across) > width + 2 * when + 1 or not on_level(
             poses, step, mover, motion.position[agent, 2], 0.3 * abs(across)
         ):
             continue
@@ -159,7 +160,7 @@ def heed_objects(
                 count = min(count + 1, _MOST_LANES)
             apart, out_x, out_y = outside(poses, 0, mover, obstacles.round[mover], x, y)
             gap = apart - radius - 0.05
-            if gap > 1.2 or beside == MOST_DUTIES - _MOST_LANES or not _on_level(poses, 0, mover, z, 0.0):
+            if gap > 1.2 or beside == MOST_DUTIES - _MOST_LANES or not on_level(poses, 0, mover, z, 0.0):
                 continue
             coming = (apart - outside(poses, 1, mover, obstacles.round[mover], x, y)[0]) / STEP
             if coming < 2 * _CREEPING:
@@ -211,7 +212,7 @@ def keep_out_of_objects(
             if abs(x - poses[1, mover, X]) > reach or abs(y - poses[1, mover, Y]) > reach or response == PASS:
                 continue
             apart, out_x, out_y = outside(poses, 1, mover, obstacles.round[mover], x, y)
-            if apart >= radius or not _on_level(poses, 1, mover, motion.position[agent, 2], 0.0):
+            if apart >= radius or not on_level(poses, 1, mover, motion.position[agent, 2], 0.0):
                 continue
             if response == BLOCK:
                 x, y = motion.position[agent, 0], motion.position[agent, 1]
@@ -232,7 +233,7 @@ def touching_objects(obstacles: MovingObstacles, traits: Traits, position: Float
             is_far = abs(x - poses[0, mover, X]) > reach or abs(y - poses[0, mover, Y]) > reach
             if is_far or not obstacles.active[mover]:
                 continue
-            level = _on_level(poses, 0, mover, position[agent, 2], KNEE + 0.1)  # a mat is touched too
+            level = on_level(poses, 0, mover, position[agent, 2], KNEE + 0.1)  # a mat is touched too
             if level and outside(poses, 0, mover, obstacles.round[mover], x, y)[0] < radius:
                 if found == len(pairs):
                     pairs = np.concatenate((pairs, pairs))

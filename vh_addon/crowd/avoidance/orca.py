@@ -34,6 +34,7 @@ _GIVE = 0.15  # of its radius: what a body gives up by turning sideways, once it
 _MOST_WALLS = 12
 _INTENT = np.float32(0.25)  # how much of where one wants to go shows, so that others give way to one who is held up
 _STANDING_WEIGHT = np.float32(0.3)  # walkers do most of the avoiding
+_CARRIED_WEIGHT = np.float32(0.01)
 MOST_DUTIES = 7
 _SHOULDERING = 0.45  # m/s at which one presses on into those who still have not
 _NOT_WORTH_A_STEP = 0.08  # m/s
@@ -111,17 +112,21 @@ class Avoidance:
     def avoid(
         self,
         traits: Traits,
+        carried: Flags,
         motion: Motion,
         journeys: Journeys,
         duties: HardHalfPlanes,
         near: Neighbourhoods,
         out: Floats,
     ) -> None:
-        """Write to `out` the (agents, 2) m/s nearest to those wanted that meet nobody and no wall, and fill `near`."""
+        """Write to `out` the (agents, 2) m/s nearest to those wanted that meet nobody and no wall, and fill `near`.
+
+        Those who are `carried` by a clip will not swerve, so others do all of it.
+        """
         split, grid, work = self._split, self._grid, self._work
         step = self._step = self._step + 1
         slots = sort_into_grid(motion.position, traits.presence, grid)
-        split(_publish, len(out), step, motion, journeys.wanted, journeys.stalled, traits, grid.slots, work)
+        split(_publish, len(out), step, motion, journeys.wanted, journeys.stalled, traits, carried, grid.slots, work)
         for view in self._views:
             split(_avoid, slots, step, grid, work, *view, self._table, traits.group, duties, least=400)
         split(_collect, len(out), traits.presence, grid.slots, work, near, out)
@@ -150,8 +155,8 @@ def _is_calm(stirred: Ints, step: int, x: float, y: float) -> bool:
 
 @in_place
 def _publish(
-    first: int, last: int, step: int, motion: Motion, wanted: Floats, stalled: Floats, traits: Traits, slots: Ints,
-    work: Workspace,
+    first: int, last: int, step: int, motion: Motion, wanted: Floats, stalled: Floats, traits: Traits, carried: Flags,
+    slots: Ints, work: Workspace,
 ) -> None:  # fmt: skip
     velocity, position, shown, before = motion.velocity, motion.position, work.shown, work.before
     for agent in range(max(first, 0), last):
@@ -171,6 +176,10 @@ def _publish(
             shown[slot, _INSISTING_X + axis] = velocity[agent, axis] + insistence * lacking
             shown[slot, _WISH_X + axis] = wanted[agent, axis]
         shown[slot, _WEIGHT] = _STANDING_WEIGHT if wanted[agent, 0] == 0 and wanted[agent, 1] == 0 else 1
+        if carried[agent]:
+            shown[slot, _WEIGHT] = _CARRIED_WEIGHT
+            for axis in range(2):
+                shown[slot, _VX + axis] = shown[slot, _INSISTING_X + axis] = wanted[agent, axis]
         shown[slot, _TOP], shown[slot, _BODY] = traits.speed[agent] * HURRY, traits.radius[agent]
         shown[slot, _OVERDUE], shown[slot, _GUESS] = stalled[agent] - traits.patience[agent], work.guesses[agent]
         work.cells[slot] = motion.cell[agent]

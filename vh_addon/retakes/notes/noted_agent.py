@@ -13,7 +13,7 @@ from ...shot.notes import Note
 from ...take.fields import BySpan
 from ...take.holds import uses_hands
 from ...take.model import Incident, Take
-from ...take.records import IDLE, WALKING, Gesture, Utterance
+from ...take.records import IDLE, TRAVELLING, WALKING, Gesture, Play, Utterance
 from ...world.places.projection import line_of
 from .. import trace_splicing
 from ..files.privacy import without_folders
@@ -102,7 +102,7 @@ class NotedAgent:
         self._path = path
 
     def _stationary(self, path: NotedPath) -> Flags:
-        return stationary_at((path.clock - self._early) * STEP, self._gestures)
+        return stationary_at((path.clock - self._early) * STEP, self._gestures, self._one.plays.get(0, ()))
 
     def _heed(self) -> NotedPath:
         """The path over the take's steps, with doors opening as it comes to them."""
@@ -183,5 +183,7 @@ def _shifted(record: Timed, to_time: Callable[[float], float]) -> Timed:
     own_end = start + record.end - record.start
     if isinstance(record, Utterance):
         return record._replace(began=record.began + start - record.start, start=start, end=own_end)
+    if isinstance(record, Play) and record.use == TRAVELLING and end > start:  # its legs must keep up with the path
+        return record._replace(start=start, end=end, pace=round(record.pace * (own_end - start) / (end - start), 6))
     is_counted = isinstance(record, Gesture) and "times" in record.numbers
     return record._replace(start=start, end=min(end, own_end) if is_counted else end)

@@ -14,7 +14,7 @@ from ...crowd.perception.spatial_queries import nearest_bodies
 from ...shot.clock import STEP
 from ...take.holds import HAND_SKILLS
 from ...take.model import Paths, Take
-from ...take.records import BODY, LEGS, POSTURE, Gesture
+from ...take.records import BODY, LEGS, OVER_THE_GAIT, POSTURE, Gesture, Play
 from ...world.navmesh.nearest_floor import cells_near
 from ..splicing import whole_paths, with_paths
 from .hazards import Hazards
@@ -54,8 +54,11 @@ def is_stationary(gesture: Gesture) -> bool:
     return gesture.skill in HAND_SKILLS or not {BODY, LEGS, POSTURE}.isdisjoint(gesture.parts)
 
 
-def stationary_at(times: Floats, gestures: Iterable[Gesture]) -> Flags:
+def stationary_at(times: Floats, gestures: Iterable[Gesture], plays: Iterable[Play]) -> Flags:
+    """Flag the times at which an agent can neither wait nor step aside, as a skill or a clip has its legs."""
     stationary = np.zeros(len(times), np.bool_)
+    for play in plays:
+        stationary |= (play.use != OVER_THE_GAIT) & (times > play.start) & (times < play.end)
     for gesture in filter(is_stationary, gestures):
         end = gesture.end + _SETTLING + _RISING * (POSTURE in gesture.parts)
         stationary |= (times > gesture.start - _SETTLING) & (times < end)
@@ -79,7 +82,7 @@ def clear_of_locked(take: Take, until: Ints, changed: Flags) -> Take:
             brushing[free] |= nearest_bodies(points, free, locked[np.argsort(points[locked, 0])], within, 1)[:, 0] >= 0
     steps, groups = np.arange(len(paths.present)), take.shot.groups
     for agent in np.flatnonzero(brushing & ~np.array([bool(group.replay) for group in groups])[take.groups]).tolist():
-        stationary = stationary_at((steps - early) * STEP, take.gestures.get(agent, ()))
+        stationary = stationary_at((steps - early) * STEP, take.gestures.get(agent, ()), take.plays.get(agent, ()))
         stationary[: releases[agent] and releases[agent] + _SMOOTHING + _KNOT] = True
         others.present[:, agent] = False
         poses = dodge(Hazards(take, agent), noted_path_of(paths, agent), others, stationary).poses

@@ -35,6 +35,7 @@ _ICONS = {
     "adrift": "CON_FOLLOWPATH",
     "seat": "CON_FLOOR",
     "stalled": "PAUSE",
+    "cut_short": "TRACKING_CLEAR_FORWARDS",
     "absent": "GHOST_DISABLED",
 }
 _kind_items: list[tuple[str, str, str]] = []  # Blender does not keep the texts of a menu that a function makes
