@@ -61,7 +61,7 @@ def wave(context: SkillContext) -> Poses:
         share = (0.4 + 0.8 * size) / len(sides)
         raising.lean(-3 * size / len(sides), sign * share * (lean - 0.8 * inwards), sign * share * (0.8 * inwards - 4))
         raising.tilt_head(-4 * size / len(sides), sign * share * (0.7 * tilt - lean), sign * share * 4)
-    if not both:
+    if len(sides) == 1:
         # The free arm hangs on, while the trunk leans over it.
         raising.editor.add(SHOULDER[1 - sides[0]], 0, raising.weight * size * max(0.5 * spread - 0.5 * lean, 0))
         raising.editor.add(ELBOW[1 - sides[0]], raising.weight * manner.between("free elbow", 0, 12))
