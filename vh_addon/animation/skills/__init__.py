@@ -8,4 +8,15 @@ from . import arms, cheering, clapping, custom, gaze, sitting, stances, talking
 from .fingers import shape_fingers
 from .layering import lay_over
 
-__all__ = ["arms", "cheering", "clapping", "custom", "gaze", "lay_over", "shape_fingers", "sitting", "stances", "talking"]
+__all__ = [
+    "arms",
+    "cheering",
+    "clapping",
+    "custom",
+    "gaze",
+    "lay_over",
+    "shape_fingers",
+    "sitting",
+    "stances",
+    "talking",
+]

@@ -13,6 +13,7 @@ from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import (
     IDENTITY,
     X,
+    Y,
     Z,
     compose,
     from_axis_angle,
@@ -30,6 +31,7 @@ from .pose_editor import Amount, PoseEditor, vectors
 _CHAIN = np.arange(4) - 1  # the parents of collar, shoulder, elbow and wrist
 _FOLD, _EASY, _STRETCH = 0.28, 0.94, 0.995  # of the arm's length
 _FOREARM_TWIST = 0.55  # its fraction of the hand's
+_LEANS = np.radians(np.arange(0, 80, 4))  # of an arm from straight up
 _SOFT = 0.06  # arm lengths over which a hand that nears the skin is turned aside
 
 
@@ -91,6 +93,19 @@ class Arm:
         lower = compose(lower, from_axis_angle(Z, _FOREARM_TWIST * 2 * np.arctan2(wrung[:, 3], wrung[:, 0])))
         local = compose(inverse(collar), upper), compose(inverse(upper), lower), compose(inverse(lower), hand)
         self._editor.local[:, self._own] = np.stack([collar, *local], axis=1)
+
+    def hold_up(self, wrist: Floats, elbow_way: Floats, fingers: Floats, palm: Floats) -> None:
+        """Place a raised hand, well clear of the head. Beside a cartoon's, the whole arm leans outwards."""
+        rays = self.at(*np.multiply.outer([np.sin(_LEANS), 0.25 + 0 * _LEANS, np.cos(_LEANS)], (0.4, 0.7, 1, 1.2)))
+        needed = _LEANS[(depth_in(self._girth, rays) > -self._girth.forearm).any(axis=1)].max(initial=0)
+        out, _, up = ((wrist - self.shoulder) * (self.sign, 1, 1)).T
+        turn = from_axis_angle(
+            Y, self.sign * needed * smoothstep(1.25 - np.arctan2(out.clip(0.3 * self.length), up) / 2)
+        )
+        line, elbow_way, fingers, palm = (
+            rotate(turn, each) for each in (wrist - self.shoulder, elbow_way, fingers, palm)
+        )
+        self.place(self.clear(self.shoulder + line, fingers, 0.12), elbow_way, self.hand(fingers, palm))
 
     def _within_reach(self, line: Floats) -> Floats:
         """Near full stretch a millimetre moves the elbow by centimetres, so the last of the reach is given slowly."""

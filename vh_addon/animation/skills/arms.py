@@ -44,7 +44,7 @@ def _wave_arm(raising: Raising, arm: Arm, height: float, late: float) -> Floats:
     wrist += np.outer(manner.wander("drift", raising.context.since / 1.2), arm.way(0.03, 0.04, 0.04) * arm.length)
     fingers = swung(normalise(lower + 0.8 * UP), slant + flap * trailing)
     palm = arm.way(manner.between("palm", -0.55, 0.05), 1)
-    arm.place(arm.clear(wrist, fingers, 0.12), upper - lower + 0.2 * BACK, arm.hand(fingers, palm))
+    arm.hold_up(wrist, upper - lower + 0.2 * BACK, fingers, palm)
     return np.asarray(inwards)
 
 

@@ -71,7 +71,7 @@ def _pump(raising: Raising, arm: Arm, way: CheerStyle) -> Floats:
     fingers = normalise(arm.way(0.3 * out - 0.15 + 1.5 * way.shake * (up - 0.5), 0.15 + 0.9 * low, 1 - 0.7 * low))
     palm = arm.way(-manner.between("palms", 0.3, 1.6) - 2 * low if way.fists else -0.3, 1 - 1.5 * low)
     elbow = arm.way(manner.between("elbows", 0.35, 1) - 0.2 * low, 0.3 - 0.7 * low, -0.8)
-    arm.place(arm.clear(wrist, fingers, 0.14), elbow, arm.hand(fingers, palm))
+    arm.hold_up(wrist, elbow, fingers, palm)
     return up
 
 

@@ -75,10 +75,12 @@ def clap(context: SkillContext) -> Poses:
     tilt, pitch = np.radians(manner.within("clap_tilt"))
     vigour = manner.share("vigour")
     left = -SIDES[manner.favoured] * aside * manner.between("side", -0.5, 1)
-    wrists = np.array([left, ahead, up + 0.3 * vigour - 0.2])
+    wrists = np.array([left, ahead, up + 0.3 * vigour - 0.2 - 0.15 * context.body.stubbiness])
     elbow = np.array([manner.between("elbows", 0.35, 0.8), -0.35, -0.7])
     opening = np.interp(vigour, (0, 1), 0.1 + fitted("clap_opening"))  # wrists never come as near as palms
-    apart = clap_hands(raising, beats, wrists, pitch + 0.4 * vigour - 0.2, tilt, opening, elbow)
+    apart = clap_hands(
+        raising, beats, wrists, (pitch + 0.4 * vigour - 0.2) * (1 - 0.7 * context.body.stubbiness), tilt, opening, elbow
+    )
     raising.lean(manner.between("stoop", -3, 5) - 1.2 * vigour * apart, 0, manner.between("twist", -6, 6))
     raising.tilt_head(manner.between("chin", -6, 4) - 1.5 * vigour * apart, manner.between("tilt", -7, 7))
     raising.sway(0.5 + 0.5 * vigour)

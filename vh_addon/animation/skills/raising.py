@@ -50,8 +50,9 @@ class Raising:
         self.editor.curve_spine(bend * self._upright, side * self._upright, twist * self._upright)
 
     def tilt_head(self, bend: Amount = 0, side: Amount = 0, twist: Amount = 0) -> None:
+        share = (0.5 - 0.35 * self.context.body.stubbiness) * self._upright  # a cartoon's head would meet its arms
         for joint in (NECK, HEAD):
-            self.editor.add(joint, *(each * self._upright / 2 for each in (bend, side, twist)))
+            self.editor.add(joint, share * bend, share * side, share * twist)
 
     def sway(self, size: float) -> None:
         """Nobody holds still for long: the trunk and the head drift as those of recorded clappers do."""
