@@ -36,7 +36,7 @@ from .locomotion.creature import CreatureCycle, fit_to_ground, play
 from .locomotion.foot_placement import YAW
 from .locomotion.footsteps import SPEED
 from .locomotion.gait import LEAD_IN, root_trajectory
-from .skills import lay_over
+from .skills import lay_over, shape_fingers
 from .skills.mood import with_mood
 from .sources import locomote
 
@@ -211,7 +211,7 @@ def _pose(
     )
     if asset.hands and uses_hands(gestures):
         handwork = HandLayer(body, asset.hands, scale, gestures, shapes, path, times, fps)
-    standing, poses = poses, lay_over(take, agent, casting, poses, path, times, handwork, context)
+    standing, poses = poses, lay_over(context, poses, handwork)
     if plays and seated.any():
         played = to_local((handwork.carry(standing) if handwork else standing).rotations)
         played = within_limits(played, limits_with(casting.character.joints), fps)
@@ -227,6 +227,7 @@ def _pose(
     )
     channels.rotations[:, asset.extras] = continuous(poses.rotations[:, len(JOINTS) :])
     aim_eyes(context, poses, channels)
+    shape_fingers(context, channels)
     if handwork:
         handwork.close_fingers(channels)
     return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()), motion.from_library)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.support.plays import Play
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import CharacterVariant, cast
+from vh_addon.animation.context import PoseContext
 from vh_addon.animation.locomotion.gait import LEAD_IN, pose_gait, root_trajectory
 from vh_addon.animation.skills import lay_over
 from vh_addon.character.joint_limits import angles_of, rotation_of
@@ -52,7 +53,8 @@ class Posed:
         self.gait = pose_gait(
             take.world.ground, PERSON.rig.body, PERSON.blend_space.gaits(), role.style, track, len(times), FPS
         )
-        self.poses = lay_over(take, 0, role, self.gait, sample(track, (LEAD_IN + times) / STEP), times, None)
+        stay = PoseContext(take, 0, role, PERSON, track, sample(track, (LEAD_IN + times) / STEP), times)
+        self.poses = lay_over(stay, self.gait, None)
         self.limits, self.local = limits_with(role.character.joints), to_local(self.poses.rotations)
         self.joints, self.walked = (
             joint_positions(PERSON.rig.body.joints, poses) + take.world.origin for poses in (self.poses, self.gait)

@@ -32,6 +32,7 @@ _CHAIN = np.arange(4) - 1  # the parents of collar, shoulder, elbow and wrist
 _FOLD, _EASY, _STRETCH = 0.28, 0.94, 0.995  # of the arm's length
 _FOREARM_TWIST = 0.55  # its fraction of the hand's
 _LEANS = np.radians(np.arange(0, 80, 4))  # of an arm from straight up
+_BY_THE_SIDE = np.array([(0.0, 0, 0), (-35, 55, -60), (15, 0, 0), (0, 0, 0)])  # degrees of the arm's four joints
 _SOFT = 0.06  # arm lengths over which a hand that nears the skin is turned aside
 
 
@@ -115,7 +116,7 @@ class Arm:
     def clear(self, wrist: Floats, fingers: Floats, gap: float = 0.06) -> Floats:
         """Return the wrist, moved straight out until the hand is `gap` arm lengths clear of the trunk and the head."""
         points = self._along_hand(wrist, fingers)
-        outwards = (points[1] - (0, self._girth.axis, 0)) * (1, 1, 0) + self.way(0.1 * self.length)
+        outwards = (points[1] - (0, self._girth.axis, 0)) * (1, 1, 0) + self.way(0.2 * self.length)
         return wrist + self._push(depth_in(self._girth, points) + gap * self.length, outwards)
 
     def _off_the_thigh(self, wrist: Floats, fingers: Floats, rows: Ints) -> Floats:
@@ -145,27 +146,30 @@ class Arm:
         before, after = (each * np.copysign(1, (each * self._middles).sum(axis=2, keepdims=True)) for each in ends)
         local = normalise(before + weight[:, None, None] * (after - before))
         if len(rows := np.flatnonzero((weight > 0) & (weight < 1))):
-            start, end = (self._posed(each[rows]).joints[:, 3] for each in (before, after))
-            local[rows] = self._on_its_way(local[rows], start, end, weight[rows], bow, rows)
+            local[rows] = self._on_its_way(before[rows], after[rows], weight[rows, None], bow, rows)
         self._editor.local[:, self._own] = local
 
-    def _on_its_way(self, local: Floats, start: Floats, end: Floats, weight: Floats, bow: float, rows: Ints) -> Floats:
-        mixed, far = self._posed(local), np.linalg.norm(end - start, axis=1)
-        shoulder, wrist, middle = mixed.joints[:, 1], mixed.joints[:, 3], 4 * weight * (1 - weight)
-        out, ahead = np.outer(bow * fitted("raising")[:, 1:].max(axis=0), far * middle)
-        # From behind the back, it comes out sideways before it goes forwards.
-        behind = smoothstep((start[:, 1] - self._girth.axis) / (0.25 * self.length))
-        behind *= smoothstep(far / (0.4 * self.length))
-        done = weight[:, None] ** (1 + behind[:, None] * (0, 0.8, 0.8))
-        inside = np.maximum(1.35 * abs(self.shoulder[0]) - self.sign * (start + end)[:, 0] / 2, 0)
-        aside = behind * inside * np.sin(np.pi * weight**0.85)
-        wanted = start + done * (end - start) + self.way(out + aside, ahead * (1 - behind * (1 - weight)))
-        moves = smoothstep(far / (0.2 * self.length))[:, None]
-        wanted = wrist + moves * (middle ** (1 - 0.4 * behind))[:, None] * (wanted - wrist)
+    def _on_its_way(self, before: Floats, after: Floats, weight: Floats, bow: float, rows: Ints) -> Floats:
+        start, end = (self._posed(each).joints[:, 3] for each in (before, after))
+        far, middle = np.linalg.norm(end - start, axis=1, keepdims=True), 4 * weight * (1 - weight)
+        moves = smoothstep(far / (0.2 * self.length))
+        # From behind the back, the arm swings out by the side. The straight way is through the body.
+        behind = smoothstep((start[:, 1:2] - self._girth.axis) / (0.3 * self.length) - 0.2)
+        behind *= smoothstep(1.5 - self.sign * start[:, :1] / abs(self.shoulder[0])) * moves
+        aside = np.array([rotation_of(self._own.start + joint, degrees) for joint, degrees in enumerate(_BY_THE_SIDE)])
+        local = before + weight[..., None] * (after - before)
+        local = normalise(
+            local + (0.75 * behind * middle * (1 - weight))[..., None] * (aside - (2 * before + after) / 3)
+        )
+        local[:, 1] = compose(from_axis_angle(Y, -0.25 * self.sign * (behind * middle)[:, 0]), local[:, 1])
+        mixed = self._posed(local)
+        shoulder, wrist = mixed.joints[:, 1], mixed.joints[:, 3]
+        wanted = start + weight * (end - start) + bow * far * middle * self.way(*fitted("raising")[:, 1:].max(axis=0))
+        wanted = wrist + moves * middle * (1 - behind) * (wanted - wrist)
         fingers = rotate(mixed.rotations[:, 3], -UP)
         cleared = self._within_reach(self.clear(self._off_the_thigh(wanted, fingers, rows), fingers, 0.04) - shoulder)
         line = wanted - shoulder
-        line += moves * smoothstep(middle / 0.7)[:, None] * (cleared - line)
+        line += moves * (1 - behind) * smoothstep(middle / 0.7) * (cleared - line)
 
         # The elbow gives the length and the shoulder the direction, so that no move means no change.
         upper, lower = self.lengths

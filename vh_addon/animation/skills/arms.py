@@ -52,7 +52,7 @@ def _wave_arm(raising: Raising, arm: Arm, height: float, late: float) -> Floats:
 def wave(context: SkillContext) -> Poses:
     raising, sides = Raising(context), arms_of(context)
     manner, both = raising.manner, len(sides) == 2
-    size = manner.between("height", 0.45 * both, 1)
+    size = manner.between("height", 0.45 * both, 1) * (1 - 0.4 * manner.frailty)
     height, (middle, slope, scatter) = _LOWEST + (_HIGHEST - _LOWEST) * size, fitted("one_up")[:, 5:]
     lean, tilt, spread = middle + slope * height + 0.6 * scatter * [manner.signed(f"trunk {n}") for n in range(3)]
     for side in sides:

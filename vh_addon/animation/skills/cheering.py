@@ -59,7 +59,7 @@ def _pump(raising: Raising, arm: Arm, way: CheerStyle) -> Floats:
     beats = manner.beats(raising.late + other * manner.between("lag", 0, 0.05))
     out, ahead, top, uneven = manner.within("both_up")[:4]
     out, ahead = 0.7 * out, 0.1 + 0.35 * ahead
-    top = min(0.55 * top + 0.47, np.sqrt(max(_REACH**2 - out**2 - ahead**2, 0.2)))
+    top = min(0.55 * top + 0.47, np.sqrt(max(_REACH**2 - out**2 - ahead**2, 0.2))) * (1 - 0.3 * manner.frailty)
     stroke = min(way.strokes[other] * (0.3 + 0.5 * manner.within("pump_stroke")[0]), _BRISKEST * cycle)
     up = _thrown(beats + other * way.lag)
     down = stroke * manner.sizes(beats) * (1 - up)
@@ -97,6 +97,7 @@ def cheer(context: SkillContext) -> Poses:
     raising.sway(0.7)
     # The knees lead the arms a little. They cannot bounce deep and fast at once.
     depth = way.bounce * manner.between("bounce", 0.4, 1.3) * min(context.gesture.numbers["cycle"] / 0.6, 1) ** 2
+    depth *= 1 - 0.8 * manner.frailty
     dip = depth * np.sin(np.pi * manner.beats(raising.late - 0.05)) ** 2
     raising.give_at_the_knees(0.008 + 0.2 * depth + dip, 0.025 * manner.wander("hips", context.since / 1.3))
     raising.finish([0, 1])

@@ -73,7 +73,7 @@ def clap(context: SkillContext) -> Poses:
     manner, beats = raising.manner, raising.manner.beats(raising.late)
     aside, ahead, up = manner.within("clap_place")
     tilt, pitch = np.radians(manner.within("clap_tilt"))
-    vigour = manner.share("vigour")
+    vigour = manner.share("vigour") * (1 - 0.5 * manner.frailty)
     left = -SIDES[manner.favoured] * aside * manner.between("side", -0.5, 1)
     wrists = np.array([left, ahead, up + 0.3 * vigour - 0.2 - 0.15 * context.body.stubbiness])
     elbow = np.array([manner.between("elbows", 0.35, 0.8), -0.35, -0.7])

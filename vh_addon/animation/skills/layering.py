@@ -1,7 +1,5 @@
 """Each gesture takes its joints from the gait, and hands them back. Joint limits have the last word."""
 
-from functools import partial
-
 import numpy as np
 
 from ...base.arrays import Floats
@@ -10,9 +8,6 @@ from ...character.skeleton import COLLAR, JOINTS, WRIST, Poses, to_local, to_wor
 from ...maths.filters import running_max, smoothstep
 from ...maths.rotations import continuous, nlerp, normalise
 from ...shot.joints import limits_with
-from ...take.model import Take
-from ..cast.assets import Humanoid
-from ..cast.casting import AgentCasting, variation_of
 from ..context import PoseContext
 from ..hands.hand_layer import HandLayer
 from ..limbs import ARM_JOINTS
@@ -21,17 +16,11 @@ from .context import LAYERS, SkillContext
 from .pose_editor import PoseEditor
 
 
-def lay_over(
-    take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, handwork: HandLayer | None,
-    stay: PoseContext | None = None,
-) -> Poses:  # fmt: skip
-    """Return the gait with the agent's skills laid over it, within its joint limits.
-
-    `gait` is for the body at its style's scale. `path` is the root trajectory at `times`, in seconds into the shot.
-    """
-    fps, posed = take.shot.frame_rate, gait
+def lay_over(stay: PoseContext, gait: Poses, handwork: HandLayer | None) -> Poses:
+    """Return the gait with the agent's skills laid over it, within its joint limits."""
+    take, agent, casting, fps, posed = stay.take, stay.agent, stay.casting, stay.fps, gait
     if agent in take.gestures:
-        posed = _performed(take, agent, casting, handwork.carry(gait) if handwork else gait, path, times, stay)
+        posed = _performed(stay, handwork.carry(gait) if handwork else gait)
         posed = handwork.touch(posed) if handwork else posed
     always = any(call.entry == "joint_limits" for call in take.shot.groups[take.groups[agent]].controllers)
     if posed is gait and not always:
@@ -63,21 +52,18 @@ def _faded(context: SkillContext, posed: Poses, weight: Floats) -> Poses:
     return editor.poses
 
 
-def _performed(
-    take: Take, agent: int, casting: AgentCasting, gait: Poses, path: Floats, times: Floats, stay: PoseContext | None
-) -> Poses:
-    asset, clips, style = casting.variant.asset, casting.variant.in_place_clips, casting.style
-    assert isinstance(asset, Humanoid)
-    body = asset.rig.body.scaled(style.scale)
-    ground, fps, personal = take.world.ground, take.shot.frame_rate, partial(variation_of, take, agent)
-    pelvis, rotations = gait.pelvis.copy(), gait.rotations.copy()
-    layers = [(layer, gesture) for gesture in take.gestures[agent] for layer in LAYERS.get(gesture.skill, ())]
+def _performed(stay: PoseContext, gait: Poses) -> Poses:
+    pelvis, rotations, clips = gait.pelvis.copy(), gait.rotations.copy(), stay.casting.variant.in_place_clips
+    layers = [(layer, gesture) for gesture in stay.gestures for layer in LAYERS.get(gesture.skill, ())]
     for (pose, _, hand_over, fades), gesture in sorted(layers, key=lambda pair: pair[0].order):
-        rows = slice(*np.searchsorted(times, (gesture.start, gesture.end + hand_over)))
-        if not len(since := times[rows] - gesture.start):
+        rows = slice(*np.searchsorted(stay.times, (gesture.start, gesture.end + hand_over)))
+        if not len(since := stay.times[rows] - gesture.start):
             continue
         before = Poses(pelvis[rows].copy(), rotations[rows].copy())
-        context = SkillContext(gesture, asset, body, ground, before, path[rows], since, fps, clips, personal, stay=stay)
+        context = SkillContext(
+            gesture, stay.asset, stay.body, stay.ground, before, stay.path[rows], since, stay.fps, clips,
+            stay.variation, stay=stay,
+        )  # fmt: skip
         posed = pose(context)
         if fades:
             weight = smoothstep(since / hand_over) * smoothstep(1.0 + (context.lasts - since) / hand_over)

@@ -12,6 +12,7 @@ from ..model.parameters import parameters
 from .context import SkillContext
 
 _THIS_TIME = 0.2  # of a span, the share that one person's performances cover
+_OLD = 78  # years, of one who is only said to be old
 _FINER = 12  # samples of a smoothed curve for each of the fitted one's
 
 
@@ -54,6 +55,14 @@ class Manner:
     def favoured(self) -> int:
         """The side that leads: 0 for the left."""
         return int(not is_left_handed(self._context.personal))
+
+    @property
+    def frailty(self) -> float:
+        """From 0 up to the age of 60, to 1 at 85."""
+        if not self._context.stay:
+            return 0
+        walker = self._context.stay.casting.style.walker
+        return float(np.interp(walker.age or _OLD * (walker.style == "old"), (60, 85), (0, 1)))
 
     def wander(self, what: str, at: Floats) -> Floats:
         """Smooth noise from -1 to 1, with a new value for each whole `at`. Instances have none, to share beats."""

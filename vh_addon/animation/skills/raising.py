@@ -16,13 +16,11 @@ from .pose_editor import Amount, PoseEditor, vectors
 _QUICKEST = 0.55  # seconds in which an arm comes right up or goes right down
 _UP_ENOUGH = 0.8  # the fraction of the raising after which the beats begin
 _TRAILING = 0.07  # seconds by which the other arm may follow the favoured one
-_MARGIN = 0.08  # of a smoothed curve, beyond each end of the fitted one
 
 
 def _eased(name: str, fractions: Floats) -> Floats:
-    ends = np.array([-_MARGIN, 1 + _MARGIN])
-    low, high = fitted_curve(name, ends)[:, 0]
-    return np.asarray((fitted_curve(name, np.interp(fractions, (0, 1), ends))[:, 0] - low) / (high - low))
+    low, high = fitted_curve(name, np.arange(2.0))[:, 0]
+    return np.asarray((fitted_curve(name, fractions.clip(0, 1))[:, 0] - low) / (high - low))
 
 
 class Raising:

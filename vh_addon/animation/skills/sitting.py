@@ -90,9 +90,9 @@ def _move(name: str, manner: Manner, since: Floats, start: float, end: float, up
 def _moves(context: SkillContext) -> tuple[_Move, _Move]:
     """Down, and up again. The quick take a little less time than the simulation gives them, and the slow more."""
     down, up, gesture = Manner(context), Manner(context, "stand_up"), context.gesture
-    haste = Manner(context, "seat").share("haste")
+    haste = Manner(context, "seat").share("haste") * (1 - 0.8 * down.frailty)
     start = down.between("start", 0.02, 0.16)
-    end = start + np.interp(haste, (0, 1), fitted("sit_seconds")[::-1] * (0.9, 1.1))
+    end = start + np.interp(haste, (0, 1), fitted("sit_seconds")[::-1] * (1, 1.15))
     upright = end + down.between("settling", 0.6, 1.1)
     # One who is seated from the start must not be seen to settle, and instances have no poses for it.
     if "already" in gesture.numbers or gesture.start < 0 or not context.fps:
@@ -124,7 +124,8 @@ def _place_hands(
 ) -> None:
     """They end on the thighs. On the way, some people lean on them."""
     manner, joints, rotations, girth = Manner(context), editor.joints, editor.poses.rotations, context.girth
-    to_chest, leans = inverse(rotations[:, CHEST]), np.clip(2.2 * manner.share("support") - 0.3, low, 1)
+    to_chest = inverse(rotations[:, CHEST])
+    leans = np.clip(2.2 * manner.share("support") - 0.3, max(low, manner.frailty), 1)
     joints = context.body.joints[CHEST] + rotate(to_chest[:, None], joints - joints[:, [CHEST]])
     thigh = context.body.hip_height - context.body.joints[KNEE, 2].mean()
     for side in range(2):
@@ -177,7 +178,7 @@ def sit(context: SkillContext) -> Poses:
         editor.plant()
     _part_knees(editor, sat * np.radians(manner.between("knees", -3, 14) + 6 * low))
     # Arms that are free hang on as the trunk tips, and those who do not lean on them swing them for balance.
-    free = np.interp(manner.share("support"), (0.2, 0.5), (1 - low, 0))
+    free = np.interp(manner.share("support"), (0.2, 0.5), (1 - max(low, manner.frailty), 0))
     feels = free * leaving[:, 0] * (manner.share("feeling") < 0.6)  # for the seat behind
     for side in range(2):
         swing = (tip + curl) * (0.75 + 0.5 * free - (1.3 if side == manner.favoured else 0.9) * feels)
