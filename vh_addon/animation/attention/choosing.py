@@ -10,13 +10,28 @@ from ...jit.kernel import in_place, inline, inner
 from ...take.attention import COMPANION, EVENT, LISTENS, PASSER, SPEAKER, SPOT, TICK, WAY
 from .chance import ALWAYS, between, chance, quantile
 from .noticing import IN_VIEW, URGENT, find_companion, find_event, find_passer, find_speaker
-from .senses import STARTLED, STEADY, STILL, Cast, Moment, Script, ahead, apart, faces, is_clear, move_to, sees
+from .senses import (
+    LINE,
+    STARTLED,
+    STEADY,
+    STILL,
+    TOLD,
+    Cast,
+    Moment,
+    Script,
+    ahead,
+    apart,
+    faces,
+    is_clear,
+    move_to,
+    sees,
+)
 from .turn_taking import Floor, speaks, take_turns
 
 LOOK, IS_NEW, PART, POINT = range(4)  # columns of what is chosen
 HEAD_SHARE = 0.75  # of a glance, on average; the eyes make the rest
 _KINDS, _MEMORY = 7, 4  # of event, and how many bodies one has just looked at
-_WALKING_LEAST, _WALKING_MOST, _WIDE_LEAST, _WIDE_MOST = np.radians([4.5, 10, 15, 28]).tolist()  # of the head
+_WALKING_LEAST, _WALKING_MOST, _WIDE_LEAST, _WIDE_MOST = np.radians([4.2, 9, 14, 27]).tolist()  # of the head
 _LEFT_BEHIND, _ABREAST, _TURNED = math.cos(math.radians(50)), math.cos(math.radians(33)), math.radians(22)
 _TOO_CLOSE = 1.4  # metres at which strangers look away
 (_CURIOUS, _SLOW, _ALERT, _SIDED, _REACTS, _DWELL, _NEXT, _SIDE, _WIDTH, _IS_WIDE, _PITCH, _REST) = range(16, 28)
@@ -87,7 +102,8 @@ def _look_about(
     elif now.doings[agent] & STEADY or draw > 2 * cast.amounts[agent]:
         _turn_to(mind, WAY, -1, time, 1.0 if now.doings[agent] & STEADY else 3.0)
     elif now.speeds[agent] < STILL:
-        yaw = side * size * quantile(habits.widths, 0.1 + 0.88 * chance(key, tick, _WIDTH))
+        yaw = side * size * quantile(habits.widths, 0.1 + 0.87 * chance(key, tick, _WIDTH))
+        yaw *= 0.5 if now.doings[agent] & (TOLD | LINE) else 1.0  # one who speaks to nobody addresses what is ahead
         seconds = 0.7 + slowness * quantile(habits.dwells, chance(key, tick, _DWELL))
         _glance(now, script, tick, agent, mind, yaw, pitch, min(seconds, 4.5 if abs(yaw) > 0.8 else math.inf))
     elif mind["look"] != WAY and draw < 0.75:

@@ -10,7 +10,7 @@ from ...behaviour.skill_specs import skill_specs
 from ...character.rig import Channels, Rig
 from ...character.skeleton import CHEST, HEAD, Poses, joint_positions
 from ...maths.filters import clamp, sample, smoothstep
-from ...maths.rotations import compose, continuous, from_euler, inverse, rotate
+from ...maths.rotations import compose, from_euler, inverse, rotate
 from ...shot.clock import STEP
 from ..context import PoseContext
 from ..skills.gaze import eyes_of, yaw_and_pitch
@@ -22,20 +22,23 @@ _GLANCING = 0.15  # seconds
 
 
 @lru_cache(maxsize=64)
-def _eye_bones(rig: Rig) -> Ints:
-    eyes = [bone for bone in np.flatnonzero(rig.joints == HEAD) if _EYE.search(rig.bones.names[bone])]
-    return np.array([bone for bone in eyes if rig.bones.parents[bone] not in eyes], int)
+def _eye_bones(rig: Rig) -> tuple[Ints, Floats]:
+    """They, and the (4, eyes × 4) matrix that takes a quaternion from the head's axes to their own."""
+    named = [bone for bone in np.flatnonzero(rig.joints == HEAD) if _EYE.search(rig.bones.names[bone])]
+    eyes = np.array([bone for bone in named if rig.bones.parents[bone] not in named], int)
+    own = rig.neutral_rotations[eyes]
+    return eyes, compose(inverse(own), np.eye(4)[:, None], own).reshape(4, -1) if len(eyes) else own
 
 
 def aim_eyes(context: PoseContext, poses: Poses, channels: Channels) -> None:
     """Turn any eye bones in `channels`, in place. `poses` are from `with_attention`."""
-    rig = context.asset.rig
-    if not len(eyes := _eye_bones(rig)):
+    eyes, to_own = _eye_bones(context.asset.rig)
+    if not len(eyes):
         return
-    angles = clamp(_with_skills(context, poses, eye_angles(context)), -EYE_RANGE, EYE_RANGE)
-    if np.count_nonzero(angles):
-        rotation, own = from_euler(angles[:, 1], 0, angles[:, 0])[:, None], rig.neutral_rotations[eyes]
-        channels.rotations[:, eyes] = continuous(compose(inverse(own), rotation, own, channels.rotations[:, eyes]))
+    angles = _with_skills(context, poses, eye_angles(context)) if context.gestures else eye_angles(context)
+    if np.count_nonzero(angles := clamp(angles, -EYE_RANGE, EYE_RANGE)):
+        turns = (from_euler(angles[:, 1], 0, angles[:, 0]) @ to_own).reshape(len(angles), -1, 4)
+        channels.rotations[:, eyes] = compose(turns, channels.rotations[:, eyes])
 
 
 def _with_skills(context: PoseContext, poses: Poses, angles: Floats) -> Floats:

@@ -22,7 +22,7 @@ EYES, FACING, EASE = 0, 3, 4  # columns of a frame: where the eyes are, the head
 WALKING = 0.55  # the ease of a walk
 
 EYE_RANGE = math.radians(28)
-_STANDING_REACH, _NECK_REACH, _STEEPEST = np.radians([95, 50, 28]).tolist()
+_STANDING_REACH, _NECK_REACH, _SLIGHT, _STEEPEST = np.radians([95, 50, 12, 28]).tolist()
 _SACCADE, _HEAD_LAG, _SLOWEST, _LONGEST_TURN = 0.08, 0.05, 1.45, 2.2  # seconds
 _SHARE, _QUICK, _DELAY, _WAY, _LOW, _TILT, _NODS, _NOD_AT, _NOD_COUNT, _NOD_TIME, _NOD_DEPTH, _DRIFT = range(50, 62)
 
@@ -117,7 +117,7 @@ def follow(rows: Floats, times: Floats, fps: float, frames: Floats, manner: Mann
             since = times[frame] - start
             eyes, neck = _eased(since / _SACCADE), _eased((since - _HEAD_LAG) / seconds)
             trunk, beyond = _eased((since - 2 * _HEAD_LAG) / (1.35 * seconds)), max(abs(head) - _NECK_REACH, 0.0)
-            chest = manner.chest_share * head * min(abs(head) / 0.5, 1.0) + 0.5 * math.copysign(beyond, head)
+            chest = manner.chest_share * head * _eased((abs(head) - _SLIGHT) / 0.4) + 0.5 * math.copysign(beyond, head)
             out[frame, GAZE_YAW] += eyes * (yaw - out[frame, GAZE_YAW])
             out[frame, GAZE_PITCH] += eyes * (pitch - out[frame, GAZE_PITCH])
             out[frame, HEAD_YAW] += neck * (head - out[frame, HEAD_YAW])

@@ -6,13 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, for_kernel
 from ...behaviour.entries.stances import FALL, JUMP, SIT_DOWN, SITTING
 from ...behaviour.skill_specs import HAND_OVER, skill_specs
-from ...character.joint_limits import Ranges, within_limits
-from ...character.skeleton import CHEST, HEAD, JOINTS, PARENTS, TRUNK, WAIST, Poses, to_local, to_world
-from ...maths.filters import clamp, running_max, smooth, smoothstep
-from ...maths.rotations import Z, compose, from_axis_angle, from_euler, inverse, nlerp, rotate
+from ...character.joint_limits import within_limits
+from ...character.skeleton import CHEST, HEAD, JOINTS, TRUNK, WAIST, Poses, to_local, to_world
+from ...maths.filters import running_max, smooth, smoothstep
+from ...maths.rotations import nlerp
 from ...shot.joints import Limit, limits_with
 from ...take import records
 from ...take.attention import ROW, TICK, TICK_STEPS
@@ -23,17 +23,15 @@ from ..idles.claims import idle_claims
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED, STEEPNESS
 from ..model.parameters import parameters
+from .aiming import aim_head, stays_within, yaws_from_way
 from .following import (
-    AIMED,
     AT,
-    CHEST_YAW,
     COLUMNS,
     EASE,
     FACING,
     GAZE_PITCH,
     GAZE_YAW,
     HEAD_PITCH,
-    HEAD_ROLL,
     HEAD_YAW,
     KIND,
     NEW,
@@ -45,11 +43,7 @@ from .following import (
 
 _SPEEDS, _EASES = (0.15, 0.7, 1.9, 3.2, 6.0), (1, WALKING, WALKING, 0.2, 0)  # m/s, and how freely one looks about
 _EYES = 0.93  # of the height
-_NECK = np.radians(72)  # the furthest that the head is turned on the chest
 _UPRIGHT = (0.55, 0.8)  # cosines of the chest's tilt, below which one is lying or bent double
-_CAPTURED = 0.6  # of its own glances is left where a recording plays, which has some
-_SPINE = list(range(WAIST, HEAD + 1))
-_BELOW = [PARENTS[joint] for joint in _SPINE]
 
 _EYE_ANGLES: WeakKeyDictionary[PoseContext, Floats] = WeakKeyDictionary()
 
@@ -64,27 +58,17 @@ def with_attention(context: PoseContext, poses: Poses, captured: Floats) -> Pose
 
     The take must be from `with_turns`. `captured` is 1 on the frames on which a library's capture plays.
     """
-    take, rotations, fps = context.take, poses.rotations, context.fps
+    take, rotations, count = context.take, for_kernel(poses.rotations), len(context.times)
     if not take.shot.groups[take.groups[context.agent]].attention:
         return poses
-    head_free, trunk_free = _freedom(context, rotations[:, CHEST])
-    if not np.count_nonzero(head_free):
+    if not np.count_nonzero(free := _freedom(context, rotations[:, CHEST])):
         return poses
-    looks = _looks(context)
-    # A look takes the place of what the gait does slowly with the head, such as leading a turn, but not of its sway.
-    noses = rotate(rotations[:, [HEAD, CHEST]], np.array([0.0, -1, 0]))
-    own = (np.arctan2(noses[..., 0], -noses[..., 1]) - context.path[:, YAW, None] + np.pi) % (2 * np.pi) - np.pi
-    change = looks[:, HEAD_YAW] - looks[:, AIMED] * smooth(own[:, 0], 0.5 * fps)
-    weight = head_free * (1 - (1 - _CAPTURED) * captured * (1 - looks[:, AIMED]))
-    spine = np.zeros((len(weight), 2))
-    spine[:, 1] = weight * trunk_free * looks[:, CHEST_YAW]
-    on_chest = own[:, 0] - own[:, 1] - spine[:, 1]
-    change = weight * clamp(change, np.minimum(-_NECK - on_chest, 0), np.maximum(_NECK - on_chest, 0))
-    nod = from_euler(weight * looks[:, HEAD_PITCH], weight * looks[:, HEAD_ROLL])
-    turned = with_head_turned(context.body, poses, compose(from_axis_angle(Z, change), rotations[:, HEAD], nod), spine)
+    looks, own, heads, spine = _looks(context), np.empty((2, count)), np.empty((count, 1, 4)), np.zeros((count, 2))
+    yaws_from_way(rotations, context.path[:, YAW].copy(), own)
+    aim_head(rotations, looks, own, smooth(own[0], 0.5 * context.fps), free, for_kernel(captured), heads, spine)
     gaze = looks[:, GAZE_YAW : GAZE_PITCH + 1] - looks[:, HEAD_YAW : HEAD_PITCH + 1]
-    _EYE_ANGLES[context] = head_free[:, None] * gaze
-    return _within_limits(context, turned, head_free)
+    _EYE_ANGLES[context] = free[0, :, None] * gaze
+    return _within_limits(context, with_head_turned(context.body, poses, heads[:, 0], spine), free[0])
 
 
 def _looks(context: PoseContext) -> Floats:
@@ -131,9 +115,9 @@ def _claims(context: PoseContext) -> Iterator[tuple[float, float, float, float]]
     yield from ((hold.start, hold.end, 0, 1) for hold in holds_of(context.gestures))
 
 
-def _freedom(context: PoseContext, chest: Floats) -> tuple[Floats, Floats]:
-    """How free the head and the trunk are on each frame, from 0 to 1."""
-    times, head, trunk = context.times, np.ones(len(chest)), np.ones(len(chest))
+def _freedom(context: PoseContext, chest: Floats) -> Floats:
+    """How free the head and the trunk are, (2, frames) from 0 to 1."""
+    times, (head, trunk) = context.times, (free := np.ones((2, len(chest))))
     if context.gestures or context.plays:
         upright = 1 - 2 * (chest[:, 1] ** 2 + chest[:, 2] ** 2)
         head -= running_max(smoothstep((upright - _UPRIGHT[1]) / (_UPRIGHT[0] - _UPRIGHT[1])), 0.4 * context.fps)
@@ -143,25 +127,25 @@ def _freedom(context: PoseContext, chest: Floats) -> tuple[Floats, Floats]:
             head[rows] *= 1 - of_head * weight
             trunk[rows] *= 1 - of_trunk * weight
     if idles := idle_claims(context):
-        head, trunk = head * (1 - idles.head), trunk * (1 - 0.5 * idles.trunk)
-    return np.where(head > 1e-9, head, 0), trunk
+        free *= 1 - idles.head, 1 - 0.5 * idles.trunk
+    return free * (head > 1e-9)
 
 
 @lru_cache(maxsize=64)
-def _limits(own: tuple[tuple[str, Limit], ...]) -> tuple[dict[str, Limit], Ranges]:
-    limits = limits_with(own)
-    return {JOINTS[joint]: limits[JOINTS[joint]] for joint in _SPINE}, Ranges(_SPINE, limits)
+def _limits(own: tuple[tuple[str, Limit], ...]) -> tuple[dict[str, Limit], Floats | None]:
+    """The limits that a look may reach, and what `stays_within` takes, if they are the usual ones."""
+    spine = {name: limit for name, limit in limits_with(own).items() if WAIST <= JOINTS.index(name) <= HEAD}
+    if trunk := {name: limit for name, limit in own if JOINTS.index(name) < TRUNK}:  # an arm moves a little too
+        return spine | trunk, None
+    least = [(np.abs([each.bend, each.side]).min(), np.abs(each.twist).min()) for each in spine.values()]
+    return spine, np.sin(np.radians(least) / 2)
 
 
 def _within_limits(context: PoseContext, turned: Poses, free: Floats) -> Poses:
     """What attention has not touched is left as the gait or the clip has it."""
-    own = context.casting.character.joints
-    (limits, ranges), rotations = _limits(own), turned.rotations
-    if not own:  # which may limit an arm, and that moves a little when the chest turns
-        local = compose(ranges.middles * (1, -1, -1, -1), inverse(rotations[:, _BELOW]), rotations[:, _SPINE])
-        if ranges.excess(local.swapaxes(0, 1)).max() <= 0:
-            return turned
-    local = to_local(rotations)
-    arms = {name: limit for name, limit in own if JOINTS.index(name) < TRUNK}
-    held = within_limits(local, limits | arms, context.fps)
+    limits, sines = _limits(context.casting.character.joints)
+    if sines is not None and stays_within(turned.rotations, sines):
+        return turned
+    local = to_local(turned.rotations)
+    held = within_limits(local, limits, context.fps)
     return Poses(turned.pelvis, to_world(nlerp(local, held, running_max(np.sign(free), 0.2 * context.fps)[:, None])))
