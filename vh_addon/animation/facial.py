@@ -6,6 +6,8 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..maths.filters import smoothstep
+from ..shot.clock import STEP
+from ..speech.lines import SpokenLine
 from ..speech.mouthing import REST, Visemes
 from ..take.records import Expression, Utterance
 
@@ -13,6 +15,7 @@ BLINK = "blink"
 _ONSET, _RELEASE = 0.25, 0.45  # seconds for an emotion to come and to go
 _BLEND, _LEAD = 0.09, 0.02  # seconds over which mouth shapes run together, and by which they precede their sound
 _BLINK_GAPS = (1.8, 5.5)  # seconds
+_SYLLABLE, _BREATH, _VOWELS = (0.16, 0.32), 0.4, ("aa", "oh", "aa")  # seconds; and few shapes, as each is a key
 _SHUT = 59.0  # degrees
 # Degrees by which the lid drops, and by which its outer end does.
 _LIDS = {
@@ -53,6 +56,21 @@ def mouth(spoken: Sequence[tuple[Utterance, Visemes]], times: Floats) -> dict[st
         shut = np.minimum(2 * weights["pp"], 1)
         weights = {shape: weight * (1 - shut) for shape, weight in weights.items()} | {"pp": shut}
     return {shape: weight.round(3) for shape, weight in weights.items()}
+
+
+def babble(turns: Sequence[tuple[float, float]], variation: float) -> list[tuple[Utterance, Visemes]]:
+    """Return what `mouth` takes, for spans of seconds in which someone speaks with no line: syllables, and breaths."""
+    spoken = []
+    for start, end in turns:
+        draws = np.random.default_rng([int(variation * 2**53), round(start / STEP) % 2**32])
+        lengths, vowels, breaths = draws.random((int((end - start) / _SYLLABLE[0]) + 1, 3)).T
+        parts = np.outer(_SYLLABLE[0] + np.ptp(_SYLLABLE) * lengths, (0.6, 0.4))
+        parts[:, 1] += _BREATH * (breaths < 0.09)
+        closures = np.where(breaths < 0.45, REST, "ih").tolist()
+        shapes = [shape for vowel, then in zip(vowels, closures) for shape in (_VOWELS[int(3 * vowel)], then)]
+        visemes = Visemes([*shapes, REST], np.append(0, parts.cumsum()))
+        spoken.append((Utterance(SpokenLine(""), start, start, end), visemes))
+    return spoken
 
 
 def mix_with_speech(felt: dict[str, Floats], said: dict[str, Floats]) -> dict[str, Floats]:

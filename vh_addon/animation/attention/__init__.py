@@ -7,6 +7,6 @@ own there. Posing reads only that record.
 from .eyes import aim_eyes
 from .keeping import with_attentions
 from .posing import with_attention
-from .turns import with_turns
+from .turns import with_turns, wordless_turns
 
-__all__ = ["aim_eyes", "with_attention", "with_attentions", "with_turns"]
+__all__ = ["aim_eyes", "with_attention", "with_attentions", "with_turns", "wordless_turns"]

@@ -17,7 +17,7 @@ from .senses import (
     STILL,
     TOLD,
     Cast,
-    Moment,
+    Instant,
     Script,
     ahead,
     apart,
@@ -37,7 +37,7 @@ _TOO_CLOSE = 1.4  # metres at which strangers look away
 (_CURIOUS, _SLOW, _ALERT, _SIDED, _REACTS, _DWELL, _NEXT, _SIDE, _WIDTH, _IS_WIDE, _PITCH, _REST) = range(16, 28)
 
 
-class Habits(NamedTuple):
+class Glances(NamedTuple):
     """Quantiles for the head of one who stands, in seconds and radians."""
 
     dwells: Floats
@@ -70,7 +70,7 @@ def _turn_to(mind: Mind, look: int, target: int, time: float, seconds: float) ->
 
 @inner
 def _glance(
-    now: Moment, script: Script, tick: int, agent: int, mind: Mind, yaw: float, pitch: float, seconds: float
+    now: Instant, script: Script, tick: int, agent: int, mind: Mind, yaw: float, pitch: float, seconds: float
 ) -> None:
     """Look at a spot that way, or the other way if a wall is much nearer on that side."""
     best, heading = 0.0, now.headings[agent]
@@ -90,21 +90,21 @@ def _glance(
 
 @inner
 def _look_about(
-    now: Moment, script: Script, cast: Cast, habits: Habits, tick: int, agent: int, mind: Mind, curiosity: float
+    now: Instant, script: Script, cast: Cast, glances: Glances, tick: int, agent: int, mind: Mind, curiosity: float
 ) -> None:
     key, time = cast.keys[agent], tick * TICK
     slowness, draw = between(0.8, 1.3, key, ALWAYS, _SLOW), chance(key, tick, _NEXT)
     side = 1.0 if chance(key, tick, _SIDE) < between(0.25, 0.75, key, ALWAYS, _SIDED) else -1.0
-    pitch, size = quantile(habits.pitches, chance(key, tick, _PITCH)) / HEAD_SHARE, math.sqrt(curiosity) / HEAD_SHARE
+    pitch, size = quantile(glances.pitches, chance(key, tick, _PITCH)) / HEAD_SHARE, math.sqrt(curiosity) / HEAD_SHARE
     if now.doings[agent] & STARTLED:
         yaw = (-mind["side"] or side) * between(0.5, 1.2, key, tick, _WIDTH)
         _glance(now, script, tick, agent, mind, yaw, -0.05, between(0.6, 1.0, key, tick, _DWELL))
     elif now.doings[agent] & STEADY or draw > 2 * cast.amounts[agent]:
         _turn_to(mind, WAY, -1, time, 1.0 if now.doings[agent] & STEADY else 3.0)
     elif now.speeds[agent] < STILL:
-        yaw = side * size * quantile(habits.widths, 0.1 + 0.87 * chance(key, tick, _WIDTH))
+        yaw = side * size * quantile(glances.widths, 0.1 + 0.87 * chance(key, tick, _WIDTH))
         yaw *= 0.5 if now.doings[agent] & (TOLD | LINE) else 1.0  # one who speaks to nobody addresses what is ahead
-        seconds = 0.7 + slowness * quantile(habits.dwells, chance(key, tick, _DWELL))
+        seconds = 0.7 + slowness * quantile(glances.dwells, chance(key, tick, _DWELL))
         _glance(now, script, tick, agent, mind, yaw, pitch, min(seconds, 4.5 if abs(yaw) > 0.8 else math.inf))
     elif mind["look"] != WAY and draw < 0.75:
         _turn_to(mind, WAY, -1, time, slowness * between(0.9, 2.4, key, tick, _DWELL) / math.sqrt(curiosity))
@@ -116,7 +116,7 @@ def _look_about(
 
 
 @inner
-def _has_lost(now: Moment, script: Script, tick: int, agent: int, mind: Mind) -> bool:
+def _has_lost(now: Instant, script: Script, tick: int, agent: int, mind: Mind) -> bool:
     """Whether what it looks at is out of sight, behind it, or so near that it would be staring."""
     look, target = mind["look"], mind["target"]
     if look == WAY:
@@ -137,7 +137,7 @@ def _has_lost(now: Moment, script: Script, tick: int, agent: int, mind: Mind) ->
 
 @inner
 def _is_drawn(
-    now: Moment, script: Script, cast: Cast, tick: int, agent: int, mind: Mind, curiosity: float, is_talking: bool
+    now: Instant, script: Script, cast: Cast, tick: int, agent: int, mind: Mind, curiosity: float, is_talking: bool
 ) -> bool:
     """Turn to an event or to someone who passes, and return whether it did."""
     key, time, look = cast.keys[agent], tick * TICK, mind["look"]
@@ -160,11 +160,11 @@ def _is_drawn(
 
 @inner
 def _choose(
-    now: Moment,
+    now: Instant,
     script: Script,
     cast: Cast,
     floor: Floor,
-    habits: Habits,
+    glances: Glances,
     tick: int,
     agent: int,
     mind: Mind,
@@ -203,7 +203,7 @@ def _choose(
         yaw = 0.5 * math.sin(aside - now.headings[agent]) + between(-0.45, 0.45, key, tick, _WIDTH)
         _glance(now, script, tick, agent, mind, yaw, between(-0.1, 0.35, key, tick, _PITCH), 1.2 * length)
     else:
-        _look_about(now, script, cast, habits, tick, agent, mind, curiosity)
+        _look_about(now, script, cast, glances, tick, agent, mind, curiosity)
         if heard >= 0:
             mind["until"] = min(mind["until"], time + 2 * length)
     return True
@@ -211,7 +211,7 @@ def _choose(
 
 @in_place
 def choose_looks(
-    script: Script, cast: Cast, habits: Habits, now: Moment, floor: Floor, watchers: Ints, minds: Floats,
+    script: Script, cast: Cast, glances: Glances, now: Instant, floor: Floor, watchers: Ints, minds: Floats,
     settled: Ints, parts: Ints, kept: Ints, out: Ints,
 ) -> None:  # fmt: skip
     """Fill in `out`, (watchers, ticks, 6). `parts` is (settled, ticks), or -1 beyond what those agents have kept."""
@@ -229,7 +229,7 @@ def choose_looks(
                 _turn_to(mind, WAY, -1, tick * TICK, 0.0)
                 continue
             speaker = find_speaker(now, script, cast, floor, tick, agent) if any_speak else -1
-            if cast.amounts[agent] and _choose(now, script, cast, floor, habits, tick, agent, mind, speaker):
+            if cast.amounts[agent] and _choose(now, script, cast, floor, glances, tick, agent, mind, speaker):
                 out[row, tick, IS_NEW] = 1
                 if tick == 0:  # or everyone's first look would end at about the same time
                     mind["until"] *= chance(cast.keys[agent], tick, _REST + 16)

@@ -27,7 +27,7 @@ _SACCADE, _HEAD_LAG, _SLOWEST, _LONGEST_TURN = 0.08, 0.05, 1.45, 2.2  # seconds
 _SHARE, _QUICK, _DELAY, _WAY, _LOW, _TILT, _NODS, _NOD_AT, _NOD_COUNT, _NOD_TIME, _NOD_DEPTH, _DRIFT = range(50, 62)
 
 
-class Manner(NamedTuple):
+class Looker(NamedTuple):
     key: int
     turn_seconds: Floats  # fitted: for any turn, and for each radian
     chest_share: float
@@ -51,10 +51,10 @@ def _between_rows(table: Floats, at: float, column: int) -> float:
 
 @inner
 def _aim(
-    rows: Floats, first: int, stop: int, frames: Floats, frame: float, time: float, manner: Manner, last_yaw: float
+    rows: Floats, first: int, stop: int, frames: Floats, frame: float, time: float, looker: Looker, last_yaw: float
 ) -> tuple[float, float, float, float]:
     """The yaw and pitch of the gaze, and of the head, for the look in these rows."""
-    key, tick, kind = manner.key, round(rows[first, TIME] / TICK), rows[first, KIND]
+    key, tick, kind = looker.key, round(rows[first, TIME] / TICK), rows[first, KIND]
     ease = _between_rows(frames, frame, EASE)
     if kind == WAY:
         yaw, pitch = between(-0.03, 0.03, key, tick, _WAY), between(-0.03, 0.12, key, tick, _LOW)
@@ -76,12 +76,12 @@ def _aim(
 
 
 @inner
-def _nod(times: Floats, start: float, end: float, manner: Manner, tick: int, out: Floats) -> None:
-    key = manner.key
+def _nod(times: Floats, start: float, end: float, looker: Looker, tick: int, out: Floats) -> None:
+    key = looker.key
     if chance(key, tick, _NODS) > between(0.35, 0.85, key, ALWAYS, _NODS):
         return
-    count, each = 1 + int(3 * chance(key, tick, _NOD_COUNT)), quantile(manner.nod_seconds, chance(key, tick, _NOD_TIME))
-    depth = quantile(manner.nod_depths, between(0.5, 1, key, tick, _NOD_DEPTH)) * min(2 * each, 1.0)
+    count, each = 1 + int(3 * chance(key, tick, _NOD_COUNT)), quantile(looker.nod_seconds, chance(key, tick, _NOD_TIME))
+    depth = quantile(looker.nod_depths, between(0.5, 1, key, tick, _NOD_DEPTH)) * min(2 * each, 1.0)
     start += between(0.6, 2.0, key, tick, _NOD_AT)
     for frame in range(len(times) if start + 0.3 < end else 0):
         done = (times[frame] - start) / each
@@ -90,9 +90,9 @@ def _nod(times: Floats, start: float, end: float, manner: Manner, tick: int, out
 
 
 @in_place
-def follow(rows: Floats, times: Floats, fps: float, frames: Floats, manner: Manner, out: Floats) -> None:
+def follow(rows: Floats, times: Floats, fps: float, frames: Floats, looker: Looker, out: Floats) -> None:
     """Fill in `out`, (frames, COLUMNS), for frames at `times`. A look that moves has a row for every tick."""
-    key, first, was = manner.key, 0, 0.0
+    key, first, was = looker.key, 0, 0.0
     while first < len(rows):
         stop = first + 1
         while stop < len(rows) and not rows[stop, NEW]:
@@ -102,9 +102,9 @@ def follow(rows: Floats, times: Floats, fps: float, frames: Floats, manner: Mann
         start, end = rows[first, TIME] + TICK * chance(key, tick, _DELAY), math.inf
         if stop < len(rows):
             end = rows[stop, TIME] + TICK * chance(key, round(rows[stop, TIME] / TICK), _DELAY)
-        yaw, pitch, head, low = _aim(rows, first, stop, frames, (start - times[0]) * fps, start, manner, 0.0)
+        yaw, pitch, head, low = _aim(rows, first, stop, frames, (start - times[0]) * fps, start, looker, 0.0)
         slowness = between(0.8, 1.25, key, tick, _QUICK) * (0.8 if kind == EVENT else 1.0)
-        seconds = min(slowness * (manner.turn_seconds[0] + manner.turn_seconds[1] * abs(head - was)), _SLOWEST)
+        seconds = min(slowness * (looker.turn_seconds[0] + looker.turn_seconds[1] * abs(head - was)), _SLOWEST)
         if first == 0:  # the shot opens on a look that has been made
             start = times[0] - _LONGEST_TURN
         tilt = between(-1, 1, key, tick, _TILT) * (0.07 if kind in (SPEAKER, COMPANION) else 0.025)
@@ -113,11 +113,11 @@ def follow(rows: Floats, times: Floats, fps: float, frames: Floats, manner: Mann
         for frame in range(max(math.ceil((start - times[0]) * fps), 0), min(int((last - times[0]) * fps), len(times))):
             if not is_over:
                 time, is_over = min(times[frame], end), times[frame] >= end
-                yaw, pitch, head, low = _aim(rows, first, stop, frames, (time - times[0]) * fps, time, manner, yaw)
+                yaw, pitch, head, low = _aim(rows, first, stop, frames, (time - times[0]) * fps, time, looker, yaw)
             since = times[frame] - start
             eyes, neck = _eased(since / _SACCADE), _eased((since - _HEAD_LAG) / seconds)
             trunk, beyond = _eased((since - 2 * _HEAD_LAG) / (1.35 * seconds)), max(abs(head) - _NECK_REACH, 0.0)
-            chest = manner.chest_share * head * _eased((abs(head) - _SLIGHT) / 0.4) + 0.5 * math.copysign(beyond, head)
+            chest = looker.chest_share * head * _eased((abs(head) - _SLIGHT) / 0.4) + 0.5 * math.copysign(beyond, head)
             out[frame, GAZE_YAW] += eyes * (yaw - out[frame, GAZE_YAW])
             out[frame, GAZE_PITCH] += eyes * (pitch - out[frame, GAZE_PITCH])
             out[frame, HEAD_YAW] += neck * (head - out[frame, HEAD_YAW])
@@ -126,7 +126,7 @@ def follow(rows: Floats, times: Floats, fps: float, frames: Floats, manner: Mann
             out[frame, AIMED] += neck * ((kind > SPOT) - out[frame, AIMED])
             out[frame, CHEST_YAW] += trunk * (chest - out[frame, CHEST_YAW])
         if kind == SPEAKER:
-            _nod(times, rows[first, TIME], end, manner, tick, out)
+            _nod(times, rows[first, TIME], end, looker, tick, out)
         first, was = stop, head
     # No head is ever quite still, and the eyes make up for that.
     rate, phase = between(0.9, 1.4, key, ALWAYS, _DRIFT), 100 * chance(key, 0, _DRIFT)

@@ -10,8 +10,8 @@ from ...retakes.splicing import without_notes
 from ...take.attention import ROW, SPOT, TICK, TICK_STEPS, Attention
 from ...take.model import Take
 from ..model.parameters import parameters
-from .choosing import IS_NEW, LOOK, PART, POINT, Habits, choose_looks, new_minds
-from .senses import Cast, new_moment
+from .choosing import IS_NEW, LOOK, PART, POINT, Glances, choose_looks, new_minds
+from .senses import Cast, new_instant
 from .stage import cast_of, script_of, spans_of
 from .turn_taking import new_floor
 
@@ -84,8 +84,8 @@ def _find(take: Take, cast: Cast, watchers: Ints, settled: dict[int, Attention])
         own[: len(latest)] = rows["part"][latest]
     out = np.zeros((len(watchers), ticks, POINT + 3), np.int16)
     choose_looks(
-        script, cast, Habits(model["dwells"], model["widths"], model["pitches"]),
-        new_moment(agents + len(script.sights)), new_floor(agents), watchers, new_minds(len(watchers)),
+        script, cast, Glances(model["dwells"], model["widths"], model["pitches"]),
+        new_instant(agents + len(script.sights)), new_floor(agents), watchers, new_minds(len(watchers)),
         np.array(list(settled), np.int64), parts, np.full(agents, -1), out,
     )  # fmt: skip
     # A spot stays where it is, but whoever is looked at may move.

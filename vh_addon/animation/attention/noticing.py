@@ -19,7 +19,7 @@ from .senses import (
     STRIKING,
     WAVES,
     Cast,
-    Moment,
+    Instant,
     Script,
     apart,
     faces,
@@ -62,7 +62,7 @@ def _is_among(body: int, seen: Ints) -> bool:
 
 @inner
 def find_event(
-    now: Moment, script: Script, cast: Cast, tick: int, agent: int, curiosity: float, seen: Ints, kinds: int
+    now: Instant, script: Script, cast: Cast, tick: int, agent: int, curiosity: float, seen: Ints, kinds: int
 ) -> tuple[int, int, float]:
     """Return the most striking of the first `kinds` of event but those `seen`, its kind, and for how long to look."""
     best, best_kind, seconds, least = -1, 0, 0.0, math.inf
@@ -82,7 +82,7 @@ def find_event(
 
 
 @inner
-def find_passer(now: Moment, script: Script, cast: Cast, tick: int, agent: int, curiosity: float, seen: Ints) -> int:
+def find_passer(now: Instant, script: Script, cast: Cast, tick: int, agent: int, curiosity: float, seen: Ints) -> int:
     """Return the nearest stranger who is about to pass close."""
     best, least = -1, math.inf
     for index in range(near(now, now.people, agent, NEAR)):
@@ -102,7 +102,7 @@ def find_passer(now: Moment, script: Script, cast: Cast, tick: int, agent: int, 
 
 
 @inner
-def find_speaker(now: Moment, script: Script, cast: Cast, floor: Floor, tick: int, agent: int) -> int:
+def find_speaker(now: Instant, script: Script, cast: Cast, floor: Floor, tick: int, agent: int) -> int:
     """Return the one of its company who began to speak last; or else, if it stands, a speaker in front of it."""
     best, most = -1, -math.inf
     for index in range(near(now, now.people, agent, NEAR)):
@@ -120,7 +120,7 @@ def find_speaker(now: Moment, script: Script, cast: Cast, floor: Floor, tick: in
 
 
 @inner
-def find_companion(now: Moment, script: Script, cast: Cast, floor: Floor, tick: int, agent: int, last: int) -> int:
+def find_companion(now: Instant, script: Script, cast: Cast, floor: Floor, tick: int, agent: int, last: int) -> int:
     """Return one of its company, or else of its audience, at random; and not the `last` again if there are others."""
     best, most, addresses = -1, -math.inf, floor.ranks[agent] >= TALKS and speaks(floor, agent, tick)
     for index in range(near(now, now.people, agent, NEAR if addresses else EARSHOT)):

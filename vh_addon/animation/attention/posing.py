@@ -37,7 +37,7 @@ from .following import (
     NEW,
     TIME,
     WALKING,
-    Manner,
+    Looker,
     follow,
 )  # fmt: skip
 
@@ -89,8 +89,8 @@ def _looks(context: PoseContext) -> Floats:
             frames[:, 2] -= 0.27 * eyes[2] * _during(times, gesture.start + SITTING[0], gesture.end, SITTING[0])
     model, talk, out = parameters("looks"), parameters("talk"), np.zeros((len(times), COLUMNS))
     key = int(context.variation("looks") * 2**53)
-    manner = Manner(key, model["turn_seconds"], float(model["chest_share"][0]), talk["nod_seconds"], talk["nod_depths"])
-    follow(rows, times, float(context.fps), frames, manner, out)
+    looker = Looker(key, model["turn_seconds"], float(model["chest_share"][0]), talk["nod_seconds"], talk["nod_depths"])
+    follow(rows, times, float(context.fps), frames, looker, out)
     return out
 
 
@@ -111,7 +111,7 @@ def _claims(context: PoseContext) -> Iterator[tuple[float, float, float, float]]
             yield start + HAND_OVER, end, 1, 1
         elif not {"spine", records.LEGS, *ARM_PARTS}.isdisjoint(parts):
             yield start + 0.2, end, 0, 1
-    yield from ((play.start + 0.2, play.end, 1, 1) for play in context.plays)
+    yield from ((play.start - 0.1, play.end, 1, 1) for play in context.plays)
     yield from ((hold.start, hold.end, 0, 1) for hold in holds_of(context.gestures))
 
 

@@ -48,7 +48,7 @@ class Script(NamedTuple):
     ground: Ground
 
 
-class Grid(NamedTuple):
+class Buckets(NamedTuple):
     """Bodies in square cells, which are hashed into a table, so that the size of the set does not matter."""
 
     side: float
@@ -56,7 +56,7 @@ class Grid(NamedTuple):
     nexts: Ints  # body → another in its slot, or -1
 
 
-class Moment(NamedTuple):
+class Instant(NamedTuple):
     """Bodies are the agents, and then the movers."""
 
     places: Floats  # (bodies, 3): the floor under each
@@ -67,35 +67,35 @@ class Moment(NamedTuple):
     shown: Flags
     doings: Ints
     carries: Floats  # how far a shout does
-    people: Grid
-    events: Grid  # of those who do something STRIKING
+    people: Buckets
+    events: Buckets  # of those who do something STRIKING
     found: Ints  # where `near` lists what it finds
 
 
-def new_moment(bodies: int) -> Moment:
+def new_instant(bodies: int) -> Instant:
     slots = 1 << (2 * bodies + 64).bit_length()
-    people, events = (Grid(side, np.empty(slots, np.int64), np.empty(bodies, np.int64)) for side in (NEAR, FAR))
+    people, events = (Buckets(side, np.empty(slots, np.int64), np.empty(bodies, np.int64)) for side in (NEAR, FAR))
     faces, speeds, headings, carries = np.zeros((4, bodies))
-    return Moment(
+    return Instant(
         np.zeros((bodies, 3)), faces, np.zeros((bodies, 2)), speeds, headings, np.zeros(bodies, np.bool_),
         np.zeros(bodies, np.int64), carries, people, events, np.empty(bodies, np.int64),
     )  # fmt: skip
 
 
 @inline
-def _slot(grid: Grid, column: int, row: int) -> int:
+def _slot(grid: Buckets, column: int, row: int) -> int:
     """The nine cells round one always have nine slots."""
     return (column * 37 + row * 1021) & (len(grid.firsts) - 1)
 
 
 @inline
-def _add(grid: Grid, body: int, x: float, y: float) -> None:
+def _add(grid: Buckets, body: int, x: float, y: float) -> None:
     slot = _slot(grid, math.floor(x / grid.side), math.floor(y / grid.side))
     grid.nexts[body], grid.firsts[slot] = grid.firsts[slot], body
 
 
 @inner
-def move_to(now: Moment, script: Script, cast: Cast, tick: int) -> None:
+def move_to(now: Instant, script: Script, cast: Cast, tick: int) -> None:
     """Fill in a tick. It never reads what comes later, so a longer shot begins as a shorter one."""
     agents, step = len(cast.keys), tick * TICK_STEPS
     for slot in range(len(now.people.firsts)):
@@ -136,7 +136,7 @@ def move_to(now: Moment, script: Script, cast: Cast, tick: int) -> None:
 
 
 @inner
-def near(now: Moment, grid: Grid, agent: int, reach: float) -> int:
+def near(now: Instant, grid: Buckets, agent: int, reach: float) -> int:
     """List in `now.found` the grid's other bodies on the agent's storey within `reach`, and return how many."""
     x, y, z, count = now.places[agent, 0], now.places[agent, 1], now.places[agent, 2], 0
     for column in range(math.floor((x - reach) / grid.side), math.floor((x + reach) / grid.side) + 1):
@@ -152,25 +152,25 @@ def near(now: Moment, grid: Grid, agent: int, reach: float) -> int:
 
 
 @inline
-def apart(now: Moment, one: int, other: int) -> float:
+def apart(now: Instant, one: int, other: int) -> float:
     dx, dy = now.places[other, 0] - now.places[one, 0], now.places[other, 1] - now.places[one, 1]
     return math.sqrt(dx * dx + dy * dy) + 1e-9
 
 
 @inline
-def ahead(now: Moment, agent: int, x: float, y: float) -> float:
+def ahead(now: Instant, agent: int, x: float, y: float) -> float:
     """Return the cosine of the angle between the agent's heading and a point."""
     dx, dy, heading = x - now.places[agent, 0], y - now.places[agent, 1], now.headings[agent]
     return (dx * math.cos(heading) + dy * math.sin(heading)) / (math.sqrt(dx * dx + dy * dy) + 1e-9)
 
 
 @inline
-def faces(now: Moment, agent: int, other: int) -> float:
+def faces(now: Instant, agent: int, other: int) -> float:
     return ahead(now, agent, now.places[other, 0], now.places[other, 1])
 
 
 @inner
-def is_clear(now: Moment, script: Script, tick: int, agent: int, dx: float, dy: float, dz: float, but: int) -> bool:
+def is_clear(now: Instant, script: Script, tick: int, agent: int, dx: float, dy: float, dz: float, but: int) -> bool:
     """Whether nothing of the set, and no mover `but` one, is in the way of a look from the agent's eyes."""
     x, y, z = now.places[agent, 0], now.places[agent, 1], now.places[agent, 2] + now.faces[agent]
     for mover in script.screens:
@@ -180,7 +180,7 @@ def is_clear(now: Moment, script: Script, tick: int, agent: int, dx: float, dy: 
 
 
 @inner
-def sees(now: Moment, script: Script, tick: int, agent: int, other: int) -> bool:
+def sees(now: Instant, script: Script, tick: int, agent: int, other: int) -> bool:
     """Whether a body renders, is on the agent's storey, and is not hidden from it."""
     rise, mover = now.places[other, 2] - now.places[agent, 2], other - script.present.shape[1]
     if not now.shown[other] or abs(rise) >= _SAME_STOREY:

@@ -12,7 +12,7 @@ from ...base.arrays import Floats, Ints
 from ...jit.kernel import inline, inner
 from ...take.attention import CHATS, SAYS, SILENT, TALKS, TICK
 from .chance import ALWAYS, between, chance
-from .senses import BUSY, DOWN, LINE, RUNS, STARTLED, STILL, TOLD, Cast, Moment, Script, apart, faces, near, sees
+from .senses import BUSY, DOWN, LINE, RUNS, STARTLED, STILL, TOLD, Cast, Instant, Script, apart, faces, near, sees
 
 EARSHOT, _FACE_TO_FACE = 3.0, 2.2  # metres
 _FACING = math.cos(math.radians(30))
@@ -41,7 +41,7 @@ def speaks(floor: Floor, agent: int, tick: int) -> bool:
 
 
 @inner
-def are_company(now: Moment, cast: Cast, floor: Floor, one: int, other: int) -> bool:
+def are_company(now: Instant, cast: Cast, floor: Floor, one: int, other: int) -> bool:
     """Whether two who are within earshot would talk with each other."""
     if cast.parties[one] >= 0 and cast.parties[one] == cast.parties[other]:
         return True
@@ -53,7 +53,7 @@ def are_company(now: Moment, cast: Cast, floor: Floor, one: int, other: int) -> 
 
 
 @inner
-def _rivals(now: Moment, script: Script, cast: Cast, floor: Floor, tick: int, agent: int) -> int:
+def _rivals(now: Instant, script: Script, cast: Cast, floor: Floor, tick: int, agent: int) -> int:
     """List in `now.found` its company who might speak too, and return how many."""
     kept = 0
     for index in range(near(now, now.people, agent, EARSHOT)):
@@ -65,7 +65,7 @@ def _rivals(now: Moment, script: Script, cast: Cast, floor: Floor, tick: int, ag
 
 
 @inner
-def _begin(now: Moment, cast: Cast, floor: Floor, tick: int, agent: int, rivals: int) -> None:
+def _begin(now: Instant, cast: Cast, floor: Floor, tick: int, agent: int, rivals: int) -> None:
     key, time, lull = cast.keys[agent], tick * TICK, 0.0
     spread = chance(key, tick, _LENGTH) + chance(key, tick, _SPREAD) - 1
     length = min(_TURN * between(0.7, 1.35, key, ALWAYS, _TALKATIVE) * math.exp(1.3 * spread), _LONGEST)
@@ -84,7 +84,7 @@ def _begin(now: Moment, cast: Cast, floor: Floor, tick: int, agent: int, rivals:
 
 
 @inner
-def take_turns(now: Moment, script: Script, cast: Cast, floor: Floor, tick: int, kept: Ints) -> None:
+def take_turns(now: Instant, script: Script, cast: Cast, floor: Floor, tick: int, kept: Ints) -> None:
     """Bring the floor up to this tick. `kept` is the part of each whose turns are settled already, and else -1."""
     time = tick * TICK
     for agent in range(len(floor.ranks)):

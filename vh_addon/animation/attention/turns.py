@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from ...behaviour.entries.skills import TALK
 from ...take.attention import CHATS, SAYS, TALKS, TICK
-from ...take.holds import holds_of, sides_of
 from ...take.model import Take
 from ...take.records import Gesture
 from ..cast.casting import variation_of
@@ -17,7 +16,7 @@ _CHATTING = 0.6  # of the vigour of one who is told to talk
 
 def wordless_turns(take: Take, agent: int) -> list[tuple[float, float]]:
     """List the spans of seconds in which an agent speaks with no line."""
-    return [(each.start, each.end) for each in _turns(take, agent, (CHATS, TALKS))]
+    return [(each.start, each.end) for each in _turns(take, agent, (CHATS, TALKS))] if agent in take.attentions else []
 
 
 def with_turns(take: Take, agent: int) -> Take:
@@ -49,8 +48,5 @@ def _turns(take: Take, agent: int, parts: Collection[int]) -> list[Gesture]:
         end = max((until for _, until in told if end - TICK < until <= end + 1e-6), default=end)
         if not (start or begun):
             first = -TALK.hand_over - _UNDER_WAY * variation_of(take, agent, "chat under way")
-        holds = [hold for hold in holds_of(gestures) if hold.start <= first < hold.end]
-        held = {side for hold in holds for side in sides_of(hold.taking)}
-        numbers = {"vigour": 1.0 if begun else _CHATTING, "left": float(0 not in held), "right": float(1 not in held)}
-        turns.append(Gesture(TALK.name, TALK.parts, first, end, numbers))
+        turns.append(Gesture(TALK.name, TALK.parts, first, end, {"vigour": 1.0 if begun else _CHATTING}))
     return turns

@@ -143,9 +143,7 @@ class Freedom:
         for hold in holds_of(context.gestures):
             for side in sides_of(hold.taking):
                 needs[ARMS[side]].append((hold.start, hold.end))
-        props = enumerate(context.casting.character.props)
-        worn = [prop for number, prop in props if context.variation(f"prop {number}") < prop.chance]
-        for need in hindrances(context.asset, worn):
+        for need in hindrances(context.asset, props_of(context)):
             needs[need].append(always)
 
     def taken(self, need: Need, seated: bool) -> Taken:
@@ -206,6 +204,12 @@ class Freedom:
 def listening(context: PoseContext) -> list[Span]:
     attention = context.take.attentions.get(context.agent)
     return attention.spans(LISTENS) if attention else []
+
+
+def props_of(context: PoseContext) -> list[Prop]:
+    """List those of its character's props that the agent has."""
+    props = enumerate(context.casting.character.props)
+    return [prop for number, prop in props if context.variation(f"prop {number}") < prop.chance]
 
 
 def hindrances(asset: Humanoid, props: Iterable[Prop]) -> Iterator[Need]:

@@ -16,7 +16,9 @@ from ...character.joint_limits import rotation_of
 from ...character.skeleton import HEAD, WRIST, Poses
 from ...maths.filters import smoothstep
 from ...maths.rotations import compose, normalise, rotate
+from ...take.holds import holds_of, sides_of
 from ..head_turning import with_head_turned
+from ..idles.freedom import ARMS, Room, hindrances, props_of
 from ..limbs import UP
 from ..locomotion.footsteps import SPEED
 from ..model.parameters import parameters
@@ -31,6 +33,7 @@ _LEAST, _MOST = np.array([(0.22, -0.5, -0.64, -0.5, -0.3, -0.4), (0.72, 0.45, -0
 _OPEN = np.array([0.07, 0.04, 0, 0, 0, 0.2])  # the fitted takes mostly hold an umbrella or a trolley close
 _RAISE, _LOWER, _LIFT, _STROKE, _REST = 0.7, 0.9, 0.28, 0.2, (0.5, 2.6)  # seconds
 _CLEAR = 0.14  # arm lengths between a hand and the trunk
+_WALKING = 0.3  # m/s
 _FLICK = (10, 10, 0)  # degrees by which the wrist gives with a stress
 
 
@@ -44,15 +47,33 @@ def _draw(quantiles: Floats, fraction: float) -> float:
     return float(np.interp(fraction, np.linspace(0, 1, len(quantiles)), quantiles))
 
 
+def _is_free(context: SkillContext, side: int) -> bool:
+    """Whether a hand holds nothing: no load, no prop, and no sword that is part of it."""
+    if not (stay := context.stay):
+        return True
+    start, gestures = context.gesture.start, stay.gestures
+    carries = any(hold.start <= start < hold.end and side in sides_of(hold.taking) for hold in holds_of(gestures))
+    return not carries and ARMS[side] not in hindrances(stay.asset, props_of(stay))
+
+
+def _room(context: SkillContext, since: float) -> tuple[float, float]:
+    """The metres that a hand may go ahead of the body's middle, and to its side, among people and walls."""
+    if not context.stay:
+        return math.inf, math.inf
+    room = Room(context.stay).at(context.gesture.start + since) * context.body.height / 1.75
+    walks = np.interp(since, context.since, context.path[:, SPEED]) > _WALKING  # with someone at its elbow, as a rule
+    return room, 0 if walks else room
+
+
 def _phrases(context: SkillContext) -> Iterator[_Phrase]:
-    model, personal, numbers = parameters("talk"), context.personal, context.gesture.numbers
+    model, personal = parameters("talk"), context.personal
     draws, own = (np.random.default_rng(int(draw("talk") * 2**53)) for draw in (context.this_time, personal))
-    vigour = numbers.get("vigour", 1.0)
+    vigour = context.gesture.numbers.get("vigour", 1.0)
     size, tempo, two_handed = own.uniform((0.7, 0.85, 0.15), (1.35, 1.2, 0.6)) * (0.4 + 0.6 * vigour, 1, vigour)
     space, beats = model["hand_spread"], model["beat_spread"]
     home, leading = model["hand"] + _OPEN + 0.45 * space @ own.normal(size=6), Manner(context).favoured
     down = -beats @ beats[_UP] / np.linalg.norm(beats[_UP])  # what goes with a fall of the hand by its usual amount
-    free = [side for side in (leading, 1 - leading) if numbers.get(("left", "right")[side], 1)]
+    free = [side for side in (leading, 1 - leading) if _is_free(context, side)]
     time = 0.0 if draws.random() < vigour else draws.uniform(*_REST)
     while time < context.since.max() and time < max(context.lasts - 2 * _RAISE, 1e-6):
         hands = draws.random()
@@ -74,12 +95,14 @@ def _phrases(context: SkillContext) -> Iterator[_Phrase]:
         time = times[-1] + _LOWER + draws.uniform(*_REST) * draws.random() / vigour**2
 
 
-def _within_bounds(context: SkillContext, arm: Arm, keys: Floats, both: bool) -> Floats:
-    """Keep a hand in the space where people gesture, below the chin, and clear of the other."""
+def _within_bounds(context: SkillContext, arm: Arm, keys: Floats, both: bool, room: tuple[float, float]) -> Floats:
+    """Keep a hand in the space where people gesture, below the chin, and clear of the other and of neighbours."""
     girth, least, most = context.girth, _LEAST.copy(), _MOST.copy()
     if both:
         least[_OUT] = (0.6 * girth.hand + girth.forearm - abs(arm.shoulder[0])) / arm.length
     most[_UP] = np.clip((girth.chin - arm.shoulder[2] - girth.hand) / arm.length, least[_UP] + 0.2, most[_UP])
+    spare = (np.array(room) - (girth.hand, 0.6 * girth.hand + abs(arm.shoulder[0]))) / arm.length
+    most[:_UP] = np.clip(spare, (0.42, 0.08), most[:_UP])
     middle, span = (least + most) / 2, (most - least) / 2
     held = middle + span * np.tanh(1.15 * (keys[:, :_STRUCK] - middle) / span)  # softly, so that beats remain
     held[:, _OUT] += 0.4 * context.body.stubbiness
@@ -116,7 +139,7 @@ def talk(context: SkillContext) -> Poses:
         for order, side in enumerate(sides):
             # The second hand follows a little late, lower, and does less.
             own = keys - order * (0.35 * (keys - keys[0]) + (0.04, 0, 0.09, 0, 0, 0.3, 0))
-            own = _within_bounds(context, arms[side], own, len(sides) > 1)
+            own = _within_bounds(context, arms[side], own, len(sides) > 1, _room(context, times[0]))
             hands[side, rows] = _eased(times, own, at - 0.06 * order)
             rising, falling = (at - times[0] - 0.1 * order) / _RAISE, 1 + (times[-1] - at - 0.15 * order) / _LOWER
             weights[side, rows] = smoothstep(rising) * smoothstep(falling)

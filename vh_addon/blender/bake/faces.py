@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ...animation import facial
+from ...animation.attention import wordless_turns
 from ...animation.cast.casting import variation_of
 from ...base.arrays import Floats
 from ...character.face.key_names import facial_keys, recipes
@@ -36,7 +37,8 @@ class FaceBaker:
     def bake(self, agent: int, armature: bpy.types.Object, parts: Sequence[bpy.types.Object], spoken: Spoken) -> None:
         times, variation = np.arange(len(self._frames)) / self._fps, variation_of(self._take, agent, "blink")
         felt = facial.emotions(self._take.expressions.get(agent, ()), times)
-        weights = facial.mix_with_speech(felt, facial.mouth(spoken, times))
+        babbled = facial.babble(wordless_turns(self._take, agent), variation)
+        weights = facial.mix_with_speech(felt, facial.mouth([*spoken, *babbled], times))
         weights = {name: values for name, values in weights.items() if values.any()}
         if self._mannequins.build_of(armature):
             self._key_lids(armature, facial.lids(felt, facial.blinks(variation, len(times), self._fps)))
