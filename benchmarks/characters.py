@@ -53,6 +53,7 @@ def main() -> None:
     parser.add_argument("shared", nargs="?", type=Path, default=Path("../shared"), help="holds data/ and tools/")
     parser.add_argument("--characters", nargs="+", choices=OWN_CLIPS, default=list(OWN_CLIPS))
     parser.add_argument("--scrambled", action="store_true", help="rename and roll every bone at random first")
+    parser.add_argument("--motion", type=Path, help="a folder of captures to move with, in place of the three ways")
     options = parser.parse_args()
     data = (options.shared / "data").resolve()
     print("| character | clips | stairs | hills |\n|---|---|---|---|")
@@ -66,11 +67,13 @@ def main() -> None:
             file = data / "characters" / name
             file = scramble(file, folder / "scrambled.gltf") if options.scrambled else file
             ways = {"own": OWN_CLIPS[name], "CMU walk": {"walk": str(data / "motions/walk_02_01.bvh")}, "none": {}}
-            for label, clips in ways.items():
-                if clips or label == "none":
-                    character = {"file": str(file), "height": 1.8, "clips": clips}
-                    cells = [walk(data, character, scene, way, folder) for scene, way in scenes]
-                    print(f"| {Path(name).stem} | {label} | {' | '.join(cells)} |", flush=True)
+            sources = {label: {"clips": clips} for label, clips in ways.items() if clips or label == "none"}
+            if options.motion:
+                sources = {options.motion.name: {"clips": {}, "motion": str(options.motion.resolve())}}
+            for label, source in sources.items():
+                character = {"file": str(file), "height": 1.8, **source}
+                cells = [walk(data, character, scene, way, folder) for scene, way in scenes]
+                print(f"| {Path(name).stem} | {label} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -37,8 +37,9 @@ JOURNEYS = {
 
 
 def write_journey(
-    data: Path, scene: str, folder: Path, count: int, seconds: float | None = None, **group: object
-) -> Path:
+    data: Path, scene: str, folder: Path, count: int, seconds: float | None = None, motion: Path | None = None,
+    **group: object,
+) -> Path:  # fmt: skip
     journey, path = JOURNEYS[scene], folder / f"{scene}.yaml"
     shot = {
         "version": 1,
@@ -48,6 +49,9 @@ def write_journey(
         "places": {"start": {"at": journey.spawn, "radius": 5}, "end": {"at": journey.goal, "radius": 4}},
         "groups": [{"name": "walkers", "count": count, "spawn": "start", "goal": "end", **group}],
     }
+    if motion:
+        shot["characters"] = {"extra": {"motion": str(motion.resolve())}}
+        shot["groups"][0]["character"] = "extra"
     path.write_text(yaml.safe_dump(shot))
     return path
 

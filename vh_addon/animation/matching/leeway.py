@@ -70,7 +70,7 @@ def too_rough(context: PoseContext, path: Floats) -> Flags:
 
 def spoken_for(context: PoseContext, times: Floats) -> Flags:
     """Return whether, at these seconds into the shot, a skill or a clip needs the body to stand just on its path."""
-    spans = [(play.start, play.end + _SETTLING) for play in context.plays]
+    spans = [(play.start - _SETTLING, play.end + _SETTLING) for play in context.plays]
     for gesture in context.gestures:
         if gesture.skill in HAND_SKILLS or LEGS in gesture.parts or POSTURE in gesture.parts:
             spec = skill_specs().get(gesture.skill)

@@ -24,6 +24,7 @@ from .stances import STEP_HEIGHT, stances_of, steadied
 _FREE_TWIST = 0.42  # radians, beyond which a foot pivots
 _FASTEST_WALK = 2.2  # legs a second, for a person
 _SKIM, _CLEARANCE = 0.026, 0.014  # metres: a sole that travels lower than the first seems to slide
+_CLEARING = 0.06  # seconds
 _FASTEST_LIFT = 1.0  # m/s
 _MOST_HEEL_RISE, _HIGHEST_HEEL, _TRIED = math.radians(28), math.radians(68), 0.3
 
@@ -99,9 +100,10 @@ def _track(
     flying, arch = ~is_down & (np.convolve(~down[:, 1 - side], np.ones(3), "same") > 0), np.sin(np.pi * swing) ** 2
     spring = min(_SKIM, 0.1 * leg) * running_max(1.0 * flying, 0.02 * rate)
     lifts = np.maximum(np.maximum(lifts, spring), STEP_HEIGHT * leg * arch * shuffling)
-    floors, least = floor + offsets[:, 4], np.maximum(_CLEARANCE * min(leg, 1) * arch, spring)
-    points, aloft = np.column_stack([x, y, floors + lifts]), np.minimum(abs(samples - left), abs(reached - samples))
-    return _Track(points, _planes(offsets[:, 5:], yaws), floors, offsets[:, 2], swing, least, aloft / rate)
+    floors, aloft = floor + offsets[:, 4], np.minimum(abs(samples - left), abs(reached - samples)) / rate
+    least = np.maximum(_CLEARANCE * (smoothstep(aloft / _CLEARING) + 0.4 * arch), spring)
+    points = np.column_stack([x, y, floors + lifts])
+    return _Track(points, _planes(offsets[:, 5:], yaws), floors, offsets[:, 2], swing, least, aloft)
 
 
 def _ankles(sole: Sole, track: _Track, pitch: Floats, toe_pitch: Floats) -> Floats:
