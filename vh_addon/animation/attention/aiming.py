@@ -24,18 +24,18 @@ def yaws_from_way(rotations: Floats, ways: Floats, out: Floats) -> None:
 
 @in_place
 def aim_head(
-    rotations: Floats, looks: Floats, own: Floats, slow: Floats, free: Floats, captured: Floats, heads: Floats,
+    rotations: Floats, looks: Floats, own: Floats, gait: Floats, free: Floats, captured: Floats, heads: Floats,
     spine: Floats,
 ) -> None:  # fmt: skip
     """Fill in what `with_head_turned` takes. `own` is from `yaws_from_way`, and `free` is for the head and the trunk.
 
-    A look takes the place of what the gait does `slow`ly with the head, such as leading a turn, but not of its sway.
+    A look takes the place of the yaw that the `gait` gives the head, which sways and leads turns.
     """
     for frame in range(len(rotations)):
         weight = free[0, frame] * (1 - (1 - _CAPTURED) * captured[frame] * (1 - looks[frame, AIMED]))
         spine[frame, 1] = weight * free[1, frame] * looks[frame, CHEST_YAW]
         on_chest = own[0, frame] - own[1, frame] - spine[frame, 1]
-        yaw = looks[frame, HEAD_YAW] - looks[frame, AIMED] * slow[frame]
+        yaw = looks[frame, HEAD_YAW] - looks[frame, AIMED] * gait[frame]
         yaw = weight * min(max(yaw, min(-_NECK - on_chest, 0.0)), max(_NECK - on_chest, 0.0))
         nod = normalised((1.0, weight * looks[frame, HEAD_PITCH] / 2, weight * looks[frame, HEAD_ROLL] / 2, 0.0))
         turn = (math.cos(yaw / 2), 0.0, 0.0, math.sin(yaw / 2))

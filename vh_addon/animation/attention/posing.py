@@ -11,8 +11,9 @@ from ...behaviour.entries.stances import FALL, JUMP, SIT_DOWN, SITTING
 from ...behaviour.skill_specs import HAND_OVER, skill_specs
 from ...character.joint_limits import within_limits
 from ...character.skeleton import CHEST, HEAD, JOINTS, TRUNK, WAIST, Poses, to_local, to_world
-from ...maths.filters import running_max, smooth, smoothstep
+from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import nlerp
+from ...shot.clock import STEP
 from ...shot.joints import Limit, limits_with
 from ...take import records
 from ...take.attention import ROW, TICK, TICK_STEPS
@@ -22,6 +23,7 @@ from ..head_turning import with_head_turned
 from ..idles.claims import idle_claims
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED, STEEPNESS
+from ..locomotion.gait import LEAD_IN
 from ..model.parameters import parameters
 from .aiming import aim_head, stays_within, yaws_from_way
 from .following import (
@@ -65,10 +67,19 @@ def with_attention(context: PoseContext, poses: Poses, captured: Floats) -> Pose
         return poses
     looks, own, heads, spine = _looks(context), np.empty((2, count)), np.empty((count, 1, 4)), np.zeros((count, 2))
     yaws_from_way(rotations, context.path[:, YAW].copy(), own)
-    aim_head(rotations, looks, own, smooth(own[0], 0.5 * context.fps), free, for_kernel(captured), heads, spine)
+    aim_head(rotations, looks, own, _without_shakes(context, own[0]), free, for_kernel(captured), heads, spine)
     gaze = looks[:, GAZE_YAW : GAZE_PITCH + 1] - looks[:, HEAD_YAW : HEAD_PITCH + 1]
     _EYE_ANGLES[context] = free[0, :, None] * gaze
     return _within_limits(context, with_head_turned(context.body, poses, heads[:, 0], spine), free[0])
+
+
+def _without_shakes(context: PoseContext, yaws: Floats) -> Floats:
+    """One shakes one's head wherever one is looking, so a look must not undo that."""
+    for gesture in context.gestures:
+        if records.NODDING in gesture.parts:
+            held = np.interp(gesture.start, context.times, yaws)
+            yaws = yaws + _during(context.times, gesture.start, gesture.end, HAND_OVER) * (held - yaws)
+    return yaws
 
 
 def _looks(context: PoseContext) -> Floats:
@@ -82,8 +93,8 @@ def _looks(context: PoseContext) -> Floats:
     rows[:, AT:] = take.positions[steps, agent] + stored["point"] / 100 + eyes
     frames = np.empty((len(times), EASE + 1))
     frames[:, :FACING], frames[:, FACING] = path[:, :3] + eyes, path[:, YAW] - np.pi / 2
-    ease = np.interp(path[:, SPEED], _SPEEDS, _EASES) * (1 - 0.6 * path[:, STEEPNESS])
-    frames[:, EASE] = smooth(ease, 0.4 * context.fps)
+    ease = np.interp(context.trajectory[:, SPEED], _SPEEDS, _EASES) * (1 - 0.6 * context.trajectory[:, STEEPNESS])
+    frames[:, EASE] = sample(smooth(ease, 0.4 / STEP), (LEAD_IN + times - times[0]) / STEP)
     for gesture in context.gestures:
         if gesture.skill == SIT_DOWN.name:
             frames[:, 2] -= 0.27 * eyes[2] * _during(times, gesture.start + SITTING[0], gesture.end, SITTING[0])
@@ -120,7 +131,7 @@ def _freedom(context: PoseContext, chest: Floats) -> Floats:
     times, (head, trunk) = context.times, (free := np.ones((2, len(chest))))
     if context.gestures or context.plays:
         upright = 1 - 2 * (chest[:, 1] ** 2 + chest[:, 2] ** 2)
-        head -= running_max(smoothstep((upright - _UPRIGHT[1]) / (_UPRIGHT[0] - _UPRIGHT[1])), 0.4 * context.fps)
+        head -= smoothstep((upright - _UPRIGHT[1]) / (_UPRIGHT[0] - _UPRIGHT[1]))
         for start, end, of_head, of_trunk in _claims(context):
             rows = slice(*np.searchsorted(times, (start - HAND_OVER, end + 1)))
             weight = smoothstep((times[rows] - start) / HAND_OVER + 1) * smoothstep(1 + (end - times[rows]) / 0.8)
