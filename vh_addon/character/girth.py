@@ -91,5 +91,6 @@ def _outline(points: Floats, levels: Floats) -> Floats:
 
 def _thickness(joints: Floats, points: Floats, carriers: Ints, limb: Ints) -> float:
     top, end = joints[limb[0]], joints[limb[0] + 1]
-    own = points[(carriers == limb[0]) & (points[:, 2] >= end[2])]
-    return float(np.median(np.hypot(*(own - top)[:, :2].T)) if len(own) else 0.15 * (top[2] - end[2]))
+    fars = np.hypot(*(points[(carriers == limb[0]) & (points[:, 2] >= end[2])] - top)[:, :2].T)
+    # Points crowd in towards the bone at each end.
+    return float(0.92 * np.percentile(fars, 75) if len(fars) else 0.15 * (top[2] - end[2]))

@@ -32,7 +32,7 @@ START, SECONDS, DETOUR, MOVE = HOLD, HOLD + 1, HOLD + 2, HOLD + 10
 
 _FIRST_COLLAR, _FIRST_HIP = int(COLLAR[0]), int(HIP[0])
 _SOFT = 0.96  # of the arm's length: the last of the reach is given slowly, or the elbow would snap straight
-_SAMPLES = 10  # along a way
+_SAMPLES = 14  # along a way
 _CLEAR, _NEAR = 0.1, 0.35  # the least and the most room that a hand wants on its way, in its own lengths
 
 # The collar and the upper arm from the chest; the elbow's swing and twist; and the hand from the forearm.
@@ -78,7 +78,7 @@ def _arm(joints: Floats, rotations: Floats, points: Floats, frame: int, side: in
     far = distance(wrist, shoulder) + 1e-9
     x, y, z = (wrist[0] - shoulder[0]) / far, (wrist[1] - shoulder[1]) / far, (wrist[2] - shoulder[2]) / far
     above, below = joints[collar + 1, 2] - joints[collar + 2, 2], joints[collar + 2, 2] - joints[collar + 3, 2]
-    stretch = max(far / (above + below), abs(above - below) / (above + below) + 0.15)
+    stretch = max(far / (above + below), abs(above - below) / (above + below) + 0.175)
     if stretch > _SOFT:
         stretch = _SOFT + (0.998 - _SOFT) * math.tanh((stretch - _SOFT) / (0.998 - _SOFT))
     at_shoulder, at_wrist = bone_cosines(above, below, stretch * (above + below))
@@ -185,7 +185,7 @@ def _cost(
     first, last = _depths(girth, joints, points, side, one), _depths(girth, joints, points, side, other)
     cost = worst = 0.0
     for part in range(8):
-        cost += 0.012 * detour[part] ** 2
+        cost += 0.025 * detour[part] ** 2
     for sample in range(1, _SAMPLES):
         way = sample / _SAMPLES
         arm = _between(one, other, way, detour, side)
@@ -197,7 +197,7 @@ def _cost(
         worst = max(worst, of_arm, of_hand)
         wanted = _CLEAR * girth.hand * 4 * way * (1 - way) * min(4 * abs(1 - abs(_cosine(one, other))) ** 0.5, 1)
         cost += (max(of_arm, 0) ** 2 + max(of_hand + wanted, 0) ** 2) / girth.hand**2
-        cost += max(0.15 - _bend(arm), _bend(arm) - 2.62, 0) ** 2
+        cost += max(0.15 - _bend(arm), _bend(arm) - 2.58, 0) ** 2
     return cost, worst
 
 
@@ -213,8 +213,16 @@ def find_detour(
 ) -> float:
     """Fill in the least detour from one hold to another that clears an upright body. Return how deep it still goes."""
     one, other = _arm(joints, rotations, points, 0, side, holds[0]), _arm(joints, rotations, points, 0, side, holds[1])
+    # Swinging out and straightening the elbow clears most things. A search that started inside the body could take
+    # the hand on through it, between two samples.
     best, worst = _cost(girth, joints, points, side, one, other, detour)
-    step = 0.3
+    for _ in range(6):
+        if worst < 0.5 * girth.forearm:
+            break
+        for part in (1, 5):
+            detour[part], detour[part + 2] = detour[part] + 0.07, detour[part + 2] - 0.05
+        best, worst = _cost(girth, joints, points, side, one, other, detour)
+    step = 0.14
     for _ in range(12):
         before = best
         for trial in range(16):
@@ -225,7 +233,7 @@ def find_detour(
                 best, worst = cost, depth
             else:
                 detour[part] -= change
-        step *= 0.4 if best > 0.9 * before else 1
+        step *= 0.4 if best > 0.93 * before else 1
         if step < 0.03:
             break
     return worst

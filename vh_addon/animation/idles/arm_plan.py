@@ -12,10 +12,10 @@ from ...character.skeleton import HEAD, SIDES, Poses, joint_positions
 from ..model.parameters import parameters
 from .arm_kernels import DETOUR, FREE, HOLD, MOVE, PLACE, POLE, SECONDS, START, move_arm
 from .carriage import COLUMNS, HIPS, SKULL, TORSO, UNCHANGED, Carriage
-from .cues import Cue
+from .cues import Wish
 from .easing import sum_of_moves
 from .freedom import ARMS, BRIEF, Taken
-from .holds import Leg, Limits, Reach, reach_of
+from .holds import Swing, Limits, ArmRange, reach_of
 from .repertoire import Hands, Idle, Need
 from .spots import SEATED, Spot
 from .temperament import Temperament
@@ -27,7 +27,7 @@ _SWIVEL = 0.12  # radians, of the elbow
 _READING = 0.55  # the usual level of a phone
 
 
-class _Choice(NamedTuple):
+class _Option(NamedTuple):
     hands: Hands  # left and right
     idle: Idle | None  # whose carriage goes with them
     side: int
@@ -40,7 +40,7 @@ class ArmPlan:
     def __init__(self, rig: Rig, limits: Limits, person: Temperament, seated: bool) -> None:
         self._rig, self._limits, self._person, self._seated = rig, limits, person, seated
         self._rest: Spot | None = SEATED if seated else None
-        self._now, self._carried = _Choice((None, None), None, 0, ()), UNCHANGED
+        self._now, self._carried = _Option((None, None), None, 0, ()), UNCHANGED
         self._moves: tuple[list[Floats], list[Floats]] = [np.full(MOVE, float(FREE))], [np.full(MOVE, float(FREE))]
         self._ready, self._claimed = [-math.inf, -math.inf], (0.0, 0.0)
         self._claims: list[tuple[float, float, float, float]] = []
@@ -49,7 +49,7 @@ class ArmPlan:
     def __bool__(self) -> bool:
         return len(self._moves[0]) + len(self._moves[1]) > 2
 
-    def _reach(self, side: int, idle: Idle | None) -> Reach:
+    def _reach(self, side: int, idle: Idle | None) -> ArmRange:
         lean = round(0.3 * idle.tilt + 0.7 * idle.stoop) if idle and abs(idle.tilt) > 3 else 0
         return reach_of(self._rig, self._limits, side, lean if self._seated else None)
 
@@ -58,11 +58,11 @@ class ArmPlan:
         lead, other = idle.forms[form]
         return all(self._reach(arm, idle).reaches(spot) for arm, spot in ((side, lead), (1 - side, other)) if spot)
 
-    def _choice(self, side: int, hands: Hands, idle: Idle | None, *needs: Need) -> _Choice:
+    def _choice(self, side: int, hands: Hands, idle: Idle | None, *needs: Need) -> _Option:
         used = (ARMS[side],) * bool(hands[0]) + (ARMS[1 - side],) * bool(hands[1])
-        return _Choice((hands[1], hands[0]) if side else hands, idle, side, (*needs, *used))
+        return _Option((hands[1], hands[0]) if side else hands, idle, side, (*needs, *used))
 
-    def _choices(self, cue: Cue) -> Iterator[_Choice]:
+    def _choices(self, cue: Wish) -> Iterator[_Option]:
         """From the most that the cue asks for to the least."""
         posture, side, usual = cue.posture, cue.side, (Need.STANDSTILL, Need.SILENCE)
         hands = posture.forms[cue.form if self.can(posture, side, cue.form) else 0]
@@ -81,7 +81,7 @@ class ArmPlan:
         yield self._choice(side, (None, None), None)
 
     def follow(
-        self, cues: Iterator[Cue], taken: Callable[[Need], Taken], begins: float, shown: float, ends: float
+        self, cues: Iterator[Wish], taken: Callable[[Need], Taken], begins: float, shown: float, ends: float
     ) -> None:
         """Plan from `begins` to `ends`. What is held at first must still be so when it is first `shown`."""
         time, cue, coming = begins, next(cues), next(cues, None)
@@ -105,7 +105,7 @@ class ArmPlan:
             self._go(choice, cue, time - 10 * (time == begins), yields=time > cue.time and not choice.idle)
             time = min([due, *edges])
 
-    def _on_thighs(self, choice: _Choice, taken: Callable[[Need], Taken], time: float, edges: list[float]) -> _Choice:
+    def _on_thighs(self, choice: _Option, taken: Callable[[Need], Taken], time: float, edges: list[float]) -> _Option:
         """A sitter's idle hands must stay on the thighs as the trunk sways, so those too are placed."""
         hands = list(choice.hands)
         for side, arm in enumerate(ARMS):
@@ -114,7 +114,7 @@ class ArmPlan:
                 hands[side] = SEATED
         return choice._replace(hands=(hands[0], hands[1]))
 
-    def _go(self, choice: _Choice, cue: Cue, time: float, yields: bool) -> None:
+    def _go(self, choice: _Option, cue: Wish, time: float, yields: bool) -> None:
         before, self._now, idle = self._now, choice, choice.idle
         changing = [side for side in range(2) if choice.hands[side] is not before.hands[side]]
         # The hand that lies over the other leaves first, and comes last.
@@ -138,7 +138,7 @@ class ArmPlan:
         if changing or idle is not before.idle:
             self._carry(choice, cue.lift, start, end - start)
 
-    def _run_through(self, fidget: Idle, choice: _Choice, cue: Cue) -> None:
+    def _run_through(self, fidget: Idle, choice: _Option, cue: Wish) -> None:
         hands = list(choice.hands)
         for form in (form for form in range(1, len(fidget.forms)) if self.can(fidget, choice.side, form)):
             for side, spot in zip((choice.side, 1 - choice.side), fidget.forms[form]):
@@ -148,11 +148,11 @@ class ArmPlan:
                         self._move(side, self._reach(side, None), leg, cue.lift, 0.8 * self._person.slowness)
         self._now = choice._replace(hands=(hands[0], hands[1]))
 
-    def _seconds(self, leg: Leg) -> float:
+    def _seconds(self, leg: Swing) -> float:
         slope, least = parameters("idles")["reach_seconds"].tolist()
         return float(max(least + slope * math.sqrt(leg.metres / self._rig.body.leg_length), 0.45))
 
-    def _move(self, side: int, reach: Reach, leg: Leg, lift: float, pace: float) -> None:
+    def _move(self, side: int, reach: ArmRange, leg: Swing, lift: float, pace: float) -> None:
         move, seconds = np.empty(MOVE), pace * self._seconds(leg)
         move[:HOLD], move[DETOUR:] = reach.hold(leg.to), leg.detour
         move[START], move[SECONDS] = self._ready[side], seconds
@@ -162,7 +162,7 @@ class ArmPlan:
         self._moves[side].append(move)
         self._ready[side] += seconds
 
-    def _carry(self, choice: _Choice, lift: float, start: float, seconds: float) -> None:
+    def _carry(self, choice: _Option, lift: float, start: float, seconds: float) -> None:
         carriage, idle = np.zeros(COLUMNS), choice.idle
         if idle:
             size = math.radians(1 + (0.04 if idle.tilt else 0.2) * lift)
@@ -193,7 +193,9 @@ class ArmPlan:
                 move_arm(body.joints, rotations, points, side, np.array(moves), times)
 
 
-def _way(reaches: Sequence[Reach], start: Spot | None, end: Spot | None, rest: Spot | None) -> list[tuple[Reach, Leg]]:
+def _way(
+    reaches: Sequence[ArmRange], start: Spot | None, end: Spot | None, rest: Spot | None
+) -> list[tuple[ArmRange, Swing]]:
     """The moves between two spots, each of which can be reached from rest, though perhaps at another lean."""
     there, here, upright = reaches
     if (legs := there.way(start, end)) is not None:

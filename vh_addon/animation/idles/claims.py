@@ -11,7 +11,7 @@ from .freedom import Span
 from .temperament import Temperament
 
 
-class Plans(NamedTuple):
+class IdlePlans(NamedTuple):
     """One stay's waiting. It must not refer to its context, or neither would ever be freed."""
 
     person: Temperament
@@ -28,7 +28,7 @@ class Claims(NamedTuple):
     trunk: Floats  # a hand rests on the body
 
 
-PLANS: WeakKeyDictionary[PoseContext, Plans] = WeakKeyDictionary()
+PLANS: WeakKeyDictionary[PoseContext, IdlePlans] = WeakKeyDictionary()
 
 
 def idle_claims(context: PoseContext) -> Claims | None:

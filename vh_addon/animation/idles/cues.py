@@ -16,7 +16,7 @@ _LEADING = 0.75  # how often a posture is led by the hand that the person writes
 _FAVOURITE, _HABIT = 2.0, 25.0  # times the weight of the first posture, and of one that is kept while walking
 
 
-class Cue(NamedTuple):
+class Wish(NamedTuple):
     """A posture in one of its forms, and perhaps a fidget on top."""
 
     time: float
@@ -30,7 +30,7 @@ class Cue(NamedTuple):
 
 def cues(
     person: Temperament, postures: Sequence[Idle], can: Callable[[Idle, int], bool], mood: Callable[[float], float]
-) -> Iterator[Cue]:
+) -> Iterator[Wish]:
     """Yield cues in order of time, perhaps for ever. `can` says whether the body can do an idle with a side leading."""
     dice, usual = person.dice(f"hands {postures[1].name}"), person.weights(postures)
     habit = person.habit if person.habit in postures else None
@@ -57,7 +57,7 @@ def cues(
         return None
 
     posture, side = drawn(postures, weights, 0, first) or (postures[0], person.hand)
-    cue = Cue(EARLIEST, posture, 0, side, dice.between(-1, 1))
+    cue = Wish(EARLIEST, posture, 0, side, dice.between(-1, 1))
     large, time = interval * (1.05 * person.first_change - 0.03), -dice.between(0, _ADJUSTING[1])
     yield cue
     while not holds or fidgety:
@@ -79,7 +79,7 @@ def cues(
                     weight * (idle is not cue.posture or idle is habit) for idle, weight in zip(postures, weights)
                 ]
                 posture, side = drawn(postures, others, time) or (cue.posture, cue.side)
-                cue = Cue(time, posture, 0, cue.side if posture is cue.posture else side, dice.between(-1, 1))
+                cue = Wish(time, posture, 0, cue.side if posture is cue.posture else side, dice.between(-1, 1))
                 large -= 0.55 * (large - time) * posture.brief
             yield cue
         # A hand that has left its place at the side soon goes back.
@@ -87,7 +87,7 @@ def cues(
         time += dice.between(*_ADJUSTING) * (0.55 if strays else 1) / person.restlessness
 
 
-def _is_led(cue: Cue) -> bool:
+def _is_led(cue: Wish) -> bool:
     return cue.posture.joined or cue.posture.forms[0][0] is not cue.posture.forms[0][1]
 
 
@@ -95,7 +95,7 @@ def _in_mood(idles: Sequence[Idle], weights: Sequence[float], mood: float) -> li
     return [weight * math.exp(idle.cheer * mood) for idle, weight in zip(idles, weights)] if mood else list(weights)
 
 
-def _next_form(cue: Cue, dice: Dice) -> int:
+def _next_form(cue: Wish, dice: Dice) -> int:
     count = len(cue.posture.forms)
     if cue.form and (cue.posture.forms[0][0] is None or dice.fraction() < 0.6):
         return 0

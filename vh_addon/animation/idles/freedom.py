@@ -175,9 +175,7 @@ class Freedom:
     def _faces_table(self, time: float) -> bool:
         root = self._context.trajectory
         x, y, z, yaw = root[min(max(round((time - self.begins) / STEP), 0), len(root) - 1), : YAW + 1]
-        points = np.array(
-            [(x + ahead * math.sin(yaw), y - ahead * math.cos(yaw), z + 0.85) for ahead in (0, 0.15, 0.3)]
-        )
+        points = np.array([(x + ahead * math.sin(yaw), y - ahead * math.cos(yaw), z + 0.85) for ahead in (0, 0.2, 0.4)])
         drop_to_surface(self._context.ground, 0.3, points)
         return bool((points[:, 2] != z + 0.85).any())
 

@@ -22,17 +22,19 @@ _SWIVELS = np.radians([0, 10, -10, 20, -20, 32, -32, 45, -45])
 _PUSHES = np.array([0, 0.02, 0.04, 0.07, 0.11])  # away from the body, in lengths of the arm
 _RISES = np.array([0, 0.05, 0.11])  # and up it
 _TRIALS = np.reshape(np.meshgrid(_SWIVELS, _PUSHES, _RISES), (3, -1))
+_TO_THE_HIPS = 0.88  # of a usual arm; on a body with shorter ones, what is at the hips is higher up
 _CHEST = 0.33  # lengths of the arm from the spine to a hand before a usual chest
 _DEEPEST = 0.75  # radii of the forearm: flesh gives, and the girth has no hollows
-_LEAST_BEND, _MOST_BEND = 17, 152  # degrees, of the elbow
+_LEAST_BEND, _MOST_BEND = 17, 149  # degrees, of the elbow
 _MOST_TWIST, _MOST_WRIST = np.radians([115, 48])
+_SPARE = 0.1  # radians of the shoulder's twist, kept for the trunk's sway
 _WIDEST_DETOUR = 0.55  # radians; sooner than swing wider, a hand goes by way of its rest
 _FOREARM_TWIST = 0.6  # its part of the hand's
 _THIGHS = 80  # degrees from a sitter's trunk, as it would stand
 _FREE = np.full(HOLD, float(FREE))
 
 
-class Leg(NamedTuple):
+class Swing(NamedTuple):
     """One move on the way to a spot."""
 
     to: Spot | None
@@ -40,7 +42,7 @@ class Leg(NamedTuple):
     metres: float
 
 
-class Reach:
+class ArmRange:
     """What one body can do with one arm, standing or else sitting with a lean. It works each thing out once."""
 
     def __init__(self, rig: Rig, limits: Limits, side: int, lean: float | None) -> None:
@@ -56,7 +58,7 @@ class Reach:
         self._upright = rotations, joint_positions(self._joints, Poses(self._joints[:1], rotations))
         self._holds: dict[Spot | None, Floats | None] = {None: _FREE}
         self._wrists: dict[Spot | None, Floats] = {None: self._upright[1][0, WRIST[side]]}
-        self._ways: dict[tuple[Spot | None, Spot | None], list[Leg] | None] = {}
+        self._ways: dict[tuple[Spot | None, Spot | None], list[Swing] | None] = {}
 
     def hold(self, spot: Spot | None) -> Floats | None:
         """Return the row that `move_arm` takes, or None if the arm cannot be there."""
@@ -72,13 +74,13 @@ class Reach:
     def _rest(self) -> Spot | None:
         return SEATED if self._seated else None
 
-    def way(self, start: Spot | None, end: Spot | None) -> list[Leg] | None:
+    def way(self, start: Spot | None, end: Spot | None) -> list[Swing] | None:
         """Return the moves that take the hand from one spot to another, round the body, or None if none do."""
         if (start, end) not in self._ways:
             self._ways[start, end] = self._find_way(start, end)
         return self._ways[start, end]
 
-    def _find_way(self, start: Spot | None, end: Spot | None) -> list[Leg] | None:
+    def _find_way(self, start: Spot | None, end: Spot | None) -> list[Swing] | None:
         one, other = self.hold(start), self.hold(end)
         if one is None or other is None:
             return None
@@ -87,17 +89,17 @@ class Reach:
         metres = float(np.linalg.norm(self._wrists[end] - self._wrists[start]))
         if self._seated and None in (start, end):  # the sitting pose has its hands on the thighs too
             if SEATED in (start, end):
-                return [Leg(end, np.zeros(8), 0.1 * self._length)]
+                return [Swing(end, np.zeros(8), 0.1 * self._length)]
             legs = self.way(start or SEATED, end or SEATED)
             return legs and [*legs[:-1], legs[-1]._replace(to=end)]
         if (start and start.via is end is not None) or (end and end.via is start is not None):
-            return [Leg(end, np.zeros(8), 0.3 * metres)]
+            return [Swing(end, np.zeros(8), 0.3 * metres)]
         if not (through := (start and start.via) or (end and end.via)):
             detour = np.zeros(8)
             depth = find_detour(self._girth, self._joints, *self._upright, self._side, np.array([one, other]), detour)
             is_direct = self._rest in (start, end) or np.linalg.norm(detour) < _WIDEST_DETOUR
             if is_direct and depth < _DEEPEST * self._girth.forearm:
-                return [Leg(end, detour, metres)]
+                return [Swing(end, detour, metres)]
             if (through := self._rest) in (start, end):
                 return None
         first, second = self.way(start, through), self.way(through, end)
@@ -119,7 +121,9 @@ class Reach:
                 points[0, anchors].mean(axis=0) + along + out * (girth.thigh + spot.gap * girth.forearm),
                 out,
             )
-        landmarks = girth.bottom, joints[HIP, 2].mean(), joints[SHOULDER, 2].mean(), girth.chin, girth.top
+        hips, shoulders = joints[HIP, 2].mean(), joints[SHOULDER, 2].mean()
+        hips = np.clip(shoulders - _TO_THE_HIPS * self._length, hips, 0.65 * hips + 0.35 * shoulders)
+        landmarks = girth.bottom, hips, shoulders, girth.chin, girth.top
         height = float(np.interp(spot.level, range(-1, 4), landmarks))
         bearing, gap = SIDES[self._side] * math.radians(spot.bearing), spot.gap * girth.forearm
         if spot.ahead or spot.bearing < 0:  # it is as far from the other hand or arm on a broad belly as on a flat one
@@ -150,7 +154,9 @@ class Reach:
         collar = normalise(np.array([2, 0, shrug[1], shrug[0]]))
         bends = angles_of(ELBOW[side], elbows)[:, 0]
         allowed = (depths < _DEEPEST) & (bends > _LEAST_BEND) & (bends < _MOST_BEND)
-        allowed &= self._allows(SHOULDER, compose(inverse(collar), uppers)) & self._allows(ELBOW, elbows)
+        allowed &= self._allows(ELBOW, elbows)
+        for spare in from_axis_angle(Z, np.array([-_SPARE, _SPARE])):
+            allowed &= self._allows(SHOULDER, compose(inverse(collar), uppers, spare))
         strays = 0.6 * swivels**2 + 60 * pushes**2 + (200 if spot.level > 1.5 else 40) * rises**2
         costs = np.where(allowed, np.maximum(depths - 0.15, 0) ** 2 + strays, np.inf)
         if not allowed[best := costs.argmin()]:
@@ -181,6 +187,6 @@ class Reach:
 
 
 @lru_cache(maxsize=512)
-def reach_of(rig: Rig, limits: Limits, side: int, lean: float | None) -> Reach:
+def reach_of(rig: Rig, limits: Limits, side: int, lean: float | None) -> ArmRange:
     """Return what a rig can do with its left arm, side 0, or its right. `lean` is a sitter's, in degrees forwards."""
-    return Reach(rig, limits, side, lean)
+    return ArmRange(rig, limits, side, lean)

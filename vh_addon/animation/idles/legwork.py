@@ -119,7 +119,7 @@ def _shifts(person: Temperament, dice: Dice, until: float) -> Iterator[tuple[flo
     interval = float(fitted["intervals"][0]) / person.restlessness / min(person.share(WEIGHT) or 1, 2.5)
     time, share = EARLIEST - dice.between(0, interval), 0.0
     while time < until:
-        side = math.copysign(1, -share if dice.fraction() < 0.6 and abs(share) > 0.5 else favoured - dice.fraction())
+        side = math.copysign(1, -share if dice.fraction() < 0.7 and abs(share) > 0.5 else favoured - dice.fraction())
         share = side * (dice.between(0, 0.3) if dice.fraction() < 0.18 else dice.between(0.65, 1.15))
         yield time, 1.3 * person.slowness * dice.between(*fitted["weight_seconds"].tolist()), share
         time += 3.5 + max(interval - 3.5, 0.5) * min(-math.log(1 - dice.fraction()), 2.5)

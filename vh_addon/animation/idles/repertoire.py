@@ -69,7 +69,7 @@ STANDING = (
     HANGING,
     POCKET,
     Idle("pockets", 10, _POCKETS, stoop=1, cheer=-0.7),
-    Idle("behind", 8, (at.BEHIND_LOW, at.BEHIND_HIGH, at.BEHIND_ASIDE), (Need.BARE_BACK,), joined=True, age=1.4),
+    Idle("behind", 8, (at.BEHIND_LOW, at.BEHIND_HIGH, at.BEHIND_ASIDE), (Need.BARE_BACK,), joined=True, age=1.8),
     Idle("clasped", 13, (at.CLASPED_LOW, at.CLASPED, at.CLASPED_HIGH), joined=True, stoop=1, age=0.7),
     Idle("hips", 4, _HIP, (_ROOM,), cheer=0.6),
     Idle("hips", 3, _HIPS, (_ROOM,), stoop=-2, cheer=0.9),

@@ -17,7 +17,7 @@ from ..cast.assets import Humanoid
 from . import repertoire
 from .arm_plan import ArmPlan
 from .carriage import carry
-from .cues import Cue
+from .cues import Wish
 from .freedom import ARMS, Taken, hindrances
 from .holds import Limits
 from .legwork import on_one_leg
@@ -74,7 +74,7 @@ def take_up(
     plan = ArmPlan(rig, limits, person, seated)
     if not plan.can(idle, person.hand):
         return None
-    plan.follow(iter([Cue(0.0, idle, 0, person.hand, 0.0)]), lambda _: Taken([(-np.inf, 0.0)]), -1, -1, 0)
+    plan.follow(iter([Wish(0.0, idle, 0, person.hand, 0.0)]), lambda _: Taken([(-np.inf, 0.0)]), -1, -1, 0)
     carry(body, poses, yaws, plan.carriage.at(done * plan.ends), seated)
     plan.pose(poses.rotations, done * plan.ends)
     return plan.ends

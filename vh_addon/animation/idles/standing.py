@@ -19,7 +19,7 @@ from ..locomotion.gait import LEAD_IN
 from ..sources import BaseMotion
 from .arm_plan import ArmPlan
 from .carriage import carry
-from .claims import PLANS, Plans
+from .claims import PLANS, IdlePlans
 from .cues import cues
 from .freedom import SHUFFLING, Freedom
 from .legwork import Footwork, stand
@@ -46,7 +46,7 @@ def with_idles(context: PoseContext, motion: BaseMotion) -> Poses:
     keeps_pose = person.asked is None and any(each.clip.role == "idle" for each in context.casting.clips)
     arms = _arms(context, person, freedom, () if keeps_pose else STANDING, seated=False)
     seated = _arms(context, person, freedom, SITTING if freedom.sittings else (), seated=True)
-    PLANS[context] = Plans(person, arms, seated, freedom.seated() if freedom.sittings else (), freedom.room.at)
+    PLANS[context] = IdlePlans(person, arms, seated, freedom.seated() if freedom.sittings else (), freedom.room.at)
 
     poses, carriage = Poses(motion.poses.pelvis.copy(), motion.poses.rotations.copy()), arms.carriage
     if at_rest and not keeps_pose:
