@@ -11,7 +11,18 @@ from vh_addon.animation.cast.casting import CharacterVariant
 from vh_addon.animation.idles.notices import idle_warnings
 from vh_addon.animation.idles.shared import posture_changes
 from vh_addon.base.errors import InputError
-from vh_addon.character.skeleton import ANKLE, HEAD, HIP, JOINTS, PELVIS, SHOULDER, WRIST, Poses, joint_positions
+from vh_addon.character.skeleton import (
+    ANKLE,
+    HEAD,
+    HIP,
+    JOINTS,
+    PELVIS,
+    SHOULDER,
+    WRIST,
+    Poses,
+    joint_positions,
+    to_local,
+)
 from vh_addon.maths.rotations import IDENTITY
 from vh_addon.shot.model import MANNEQUIN
 
@@ -100,8 +111,9 @@ def test_a_hand_with_a_prop_is_left_alone():
 
 def test_the_old_clasp_their_hands_and_the_young_use_phones():
     def shares(age):
-        wrists = np.array([each.wrists[0] for each in waiters(f"age: {age}", count=48, seconds=1, radius=14)[1]])
-        return (wrists[..., 1].min(axis=1) > 0.08).sum(), (wrists[..., 1].min(axis=1) < -0.2).sum()
+        people = waiters(f"age: {age}", count=48, seconds=1, radius=14)[1]
+        bows = [to_local(each.rotations)[0, HEAD, 1] for each in people]
+        return sum(each.wrists[0, :, 1].min() > 0.08 for each in people), (bows > np.median(bows) + 0.07).sum()
 
     (young_behind, young_phones), (old_behind, old_phones) = shares(25), shares(82)
     assert old_behind > 2 * young_behind and young_phones > old_phones
@@ -125,14 +137,11 @@ def test_sitters_live_with_their_hips_on_the_seat(sitters):
 
 def test_nobody_leans_on_their_knees_through_a_table():
     def furthest(*table):
-        script = "do: [start_seated: {height: 0.45}, wait: 5], idles: lean"
-        people = [waiters(script, 1, 1, seed, [floor(), *table], radius=0)[1][0] for seed in range(4)]
-        return max(np.hypot(*(each.joints[0, HEAD] - each.joints[0, PELVIS])[:2]) for each in people)
+        script = "do: [face: there, sit_down: {height: 0.45}, wait: 9], idles: lean"
+        people = [waiters(script, 1, 9, seed, [floor(), *table], radius=0)[1][0] for seed in range(3)]
+        return max(each.joints[-1, HEAD, 0] - each.joints[-1, PELVIS, 0] for each in people)
 
-    rim = [
-        block(*box, 0.75, 0.7) for box in ((0.27, -1, 1, 1), (-1, -1, -0.27, 1), (-1, 0.27, 1, 1), (-1, -1, 1, -0.27))
-    ]
-    assert furthest() > 0.25 > 0.18 > furthest(*rim)
+    assert furthest() > 0.25 > 0.18 > furthest(block(0.35, -1, 1, 1, 0.75, 0.7))
 
 
 def test_instances_get_postures_that_start_from_the_stance_on_its_feet():

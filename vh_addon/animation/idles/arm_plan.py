@@ -15,7 +15,7 @@ from .carriage import COLUMNS, HIPS, SKULL, TORSO, UNCHANGED, Carriage
 from .cues import Wish
 from .easing import sum_of_moves
 from .freedom import ARMS, BRIEF, Taken
-from .holds import Swing, Limits, ArmRange, reach_of
+from .holds import ArmRange, Limits, Swing, reach_of
 from .repertoire import Hands, Idle, Need
 from .spots import SEATED, Spot
 from .temperament import Temperament
