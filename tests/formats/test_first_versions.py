@@ -132,7 +132,8 @@ def test_a_bake_plays_and_can_be_built_on_and_cleared(scene, story):
     assert agents() == rigs
     np.testing.assert_allclose(baked_paths(), paths, atol=0.03)
     bpy.ops.vh.clear()
-    assert not [obj for obj in bpy.data.objects if "vh_bake" in obj] and not bpy.data.actions
+    assert not [obj for obj in bpy.data.objects if "vh_bake" in obj]
+    assert set(bpy.data.actions) == set(bpy.data.collections["Old keys"]["actions"])  # they may have been edited
 
 
 def test_a_take_whose_states_were_numbered_wrongly_gets_them_back(tmp_path):

@@ -286,3 +286,20 @@ def test_twins_look_alike_and_walk_side_by_side_in_step(abreast, phase, material
         problems = make_report(take, {}, known, roles)["problems"]
         assert [(each["kind"], each["agent"], each["other"]) for each in problems] == [("twins", 0, 1)] * twins
         assert all(each["size"] > 5 and each["frames"][0] <= each["frame"] <= each["frames"][1] for each in problems)
+
+
+def test_people_who_stand_side_by_side_are_no_twins_as_each_has_postures_of_its_own():
+    shown = Shown(
+        Play("places: {a: {grid: [2, 1], at: [0, 0, 0], spacing: 1}}\ngroups: [{name: g, count: 2, spawn: a}]", 5).take
+    )
+    role = replace(shown.roles[0], character=Character("clone", armature="Rig"))
+    assert not make_report(shown.take, {}, {}, [role, role])["problems"]
+
+
+def test_a_library_that_supplies_little_is_named(abreast):
+    take, roles = abreast.take, abreast.roles
+    performance = pose_agent(take, 0, roles[0])
+    for share, kinds in ((0.35, ["library"]), (0.9, [])):
+        measures = measure_agent(take, 0, roles[0], performance._replace(from_library=share))
+        report = make_report(take, {}, {0: measures}, roles)
+        assert report["from_library"] == {"mannequin": share} and [each["kind"] for each in report["problems"]] == kinds

@@ -10,7 +10,7 @@ import numpy as np
 from ..animation.cast.casting import variations_of
 from ..animation.clips.in_place import InPlaceClip
 from ..animation.skills.context import LAYERS
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..behaviour.entries.skills import PLAY
 from ..behaviour.entries.stances import FALLING
 from ..behaviour.skill_specs import skill_specs
@@ -18,14 +18,13 @@ from ..shot.clock import STEP
 from ..shot.model import Clip
 from ..take.model import Take
 from ..take.records import Gesture
-from .gaits import CALM
+from .standing import Demands
 
 _ROUNDS = 3  # the first, the last, and one for all between
 _SETTLED = FALLING[0]  # seconds after which a stance or a look has stopped changing
 _TEMPO, _GRAINS = 1.25, {"seat": 0.04, "angle": 15.0}
 _ARMS_TEMPO = 1.6  # coarser, as no height depends on it
 _POSES_A_MANNER, _MOST_MANNERS = 100, 12
-_CALMING = 0.15  # seconds for each level
 _EYES = 1.5
 AIMS = 24  # directions in a circle
 
@@ -38,6 +37,7 @@ class GestureKind(NamedTuple):
     detail: Hashable
     numbers: tuple[tuple[str, float], ...]
     model: int  # the agent whose manner they all have
+    at_ease: bool  # whether its group takes up every posture, as it must for one to be shared
 
 
 class GestureBatch(NamedTuple):
@@ -52,9 +52,10 @@ class GestureBatch(NamedTuple):
 def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[GestureKind, GestureBatch]:
     found = defaultdict(list)
     for column, (agent, scale, model) in enumerate(zip(agents.tolist(), scales.tolist(), _models(take, agents))):
+        at_ease = take.shot.groups[take.groups[agent]].idles is None
         for gesture in take.gestures.get(agent, ()):
             if gesture.skill in LAYERS and (gesture.skill != PLAY.name or gesture.detail):
-                found[_kind_of(gesture, scale, model)].append((column, gesture.start, gesture.end, gesture))
+                found[_kind_of(gesture, scale, model, at_ease)].append((column, gesture.start, gesture.end, gesture))
     batches = {}
     for kind, rows in found.items():
         columns, starts, ends, gestures = zip(*rows)
@@ -72,7 +73,7 @@ def _models(take: Take, agents: Ints) -> list[int]:
     return list(np.where(np.isin(agents, models), agents, others).tolist())
 
 
-def _kind_of(gesture: Gesture, scale: float, model: int) -> GestureKind:
+def _kind_of(gesture: Gesture, scale: float, model: int, at_ease: bool) -> GestureKind:
     numbers, tempo = [], _ARMS_TEMPO if skill_specs()[gesture.skill].is_upper_body else _TEMPO
     for name, value in gesture.numbers.items() if gesture.target is None else ():
         if name == "times":
@@ -84,7 +85,7 @@ def _kind_of(gesture: Gesture, scale: float, model: int) -> GestureKind:
         elif name in _GRAINS:
             value = round(value / (scale if name == "seat" else 1) / _GRAINS[name]) * _GRAINS[name]
         numbers.append((name, value))
-    return GestureKind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers), model)
+    return GestureKind(gesture.skill, gesture.parts, gesture.detail, tuple(numbers), model, at_ease)
 
 
 def frames_between(starts: Floats, ends: Floats, frames: int, fps: float) -> tuple[Ints, Ints]:
@@ -95,18 +96,16 @@ def frames_between(starts: Floats, ends: Floats, frames: int, fps: float) -> tup
     return spans, np.arange(len(spans)) - (counts.cumsum() - counts - firsts)[spans]
 
 
-def calm_for(batches: Mapping[GestureKind, GestureBatch], frames: int, agents: int, fps: float) -> Ints:
-    """Return (frames, agents) levels of calm. A body stops swaying for a skill, or each sway would need its poses."""
-    calm = np.zeros((frames, agents), np.int8)
-    for level in range(1, CALM + 1):
-        margin = (CALM - level) * _CALMING
-        for kind, (columns, starts, ends, _) in batches.items():
-            over = ends + max(layer.hand_over for layer in LAYERS[kind.skill])
-            sways = skill_specs()[kind.skill].sways
-            for start, end in ((starts, starts + _SETTLED), (ends, over)) if sways else ((starts, over),):
-                spans, rows = frames_between(start - margin, end + margin, frames, fps)
-                calm[rows, columns[spans]] = level
-    return calm
+def demands_of(batches: Mapping[GestureKind, GestureBatch], busy: Flags, fps: float) -> Demands:
+    """Return when skills want each body plain, besides when it is `busy`: (frames, agents)."""
+    demands = Demands(busy.copy(), busy.copy())
+    for kind, (columns, starts, ends, _) in batches.items():
+        over = ends + max(layer.hand_over for layer in LAYERS[kind.skill])
+        moving = [(starts, starts + _SETTLED), (ends, over)] if skill_specs()[kind.skill].sways else [(starts, over)]
+        for flags, (start, end) in ((demands.body, (starts, over)), *((demands.head, span) for span in moving)):
+            spans, rows = frames_between(start, end, len(busy), fps)
+            flags[rows, columns[spans]] = True
+    return demands
 
 
 def sample_times(

@@ -27,6 +27,12 @@ class PoseLibrary:
         self.count += len(poses.rotations)
         return np.arange(self.count - len(poses.rotations), self.count)
 
+    def add_thinned(self, poses: Channels, shown: Ints, most: int) -> Ints:
+        """Add at most so many of the poses, for these uses of their rows. Return the number that stands for each."""
+        uses = np.bincount(shown, minlength=len(poses.rotations))
+        kept, nearest = self.thin(poses, uses, most)
+        return self.add(rows_of(poses, kept))[nearest]
+
     def __getitem__(self, numbers: Ints) -> Channels:
         if len(self._parts) > 1:
             self._parts = [Channels(*map(np.concatenate, zip(*self._parts)))]

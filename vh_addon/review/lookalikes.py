@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from ..animation.cast.assets import Humanoid
 from ..animation.cast.casting import AgentCasting, looks_of, variant_numbers
 from ..animation.cast.lookalikes import BESIDE, IN_STEP, SAME_HEIGHT
 from ..base.arrays import Floats, Ints
@@ -14,6 +15,7 @@ from .measuring import Measures
 from .pairs import near_pairs
 
 _LONG_ENOUGH = 3.0  # seconds
+_ON_THE_SPOT = 0.5  # metres
 _EVERY = 10  # steps
 _SAME_WAY = np.cos(np.radians(30))
 
@@ -33,6 +35,9 @@ def lookalikes(take: Take, castings: Sequence[AgentCasting], measured: Mapping[i
     variations, fps = np.array([casting.style.variation for casting in castings]), take.shot.frame_rate
     # Those who stand, and those with no poses of their own, are told apart only by where their loops start.
     frames[np.abs((variations[agents] - variations[others] + 0.5) % 1 - 0.5) > IN_STEP, 2] = -1
+    travel = take.positions[steps[rows[:, 2]], agents] - take.positions[steps[rows[:, 0]], agents]
+    stands = np.hypot(travel[:, 0], travel[:, 1]) < _ON_THE_SPOT
+    frames[stands & np.array([not _loops(castings[agent]) for agent in agents.tolist()], bool), 2] = -1
     for row in np.flatnonzero(np.isin(agents, list(measured)) & np.isin(others, list(measured))).tolist():
         first, _, last = frames_of(take, steps[rows[row]])
         own, other = (np.array(measured[int(each[row])]["strides"]) for each in (agents, others))
@@ -50,6 +55,11 @@ def lookalikes(take: Take, castings: Sequence[AgentCasting], measured: Mapping[i
         )
 
     return Findings("twins", agents, frames, describe, lengths, "s", 30, others)
+
+
+def _loops(casting: AgentCasting) -> bool:
+    """Whether it stands by a loop. A person with no idle clip has postures of its own."""
+    return not isinstance(casting.variant.asset, Humanoid) or any(each.clip.role == "idle" for each in casting.clips)
 
 
 def _in_step(own: Floats, other: Floats) -> Ints:

@@ -1,7 +1,7 @@
 """What one agent's keys show. The result depends on no other agent and no camera, so it is kept with the keys."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -48,6 +48,7 @@ class Measures(TypedDict):
     faults: list[Fault]
     feet: Tally
     strides: list[float]  # the frames on which the first foot swings past the others
+    from_library: NotRequired[float]  # as in its Performance
 
 
 Found = tuple[str, list[str], Floats]  # a kind, its parts, and (parts, frames) sizes that are 0 where all is well
@@ -82,11 +83,14 @@ def measure_agent(
             bearing &= _on_feet(markers, parts, asset.rig.body.leg_length * scale, fps)
         found.append(_sliding(markers, np.where(bearing, travel, np.inf), fps))
         found.append(_pops(markers, parts, shown, _POP * stature * max(24 / fps, 1) ** 2))
-    return Measures(
+    measures = Measures(
         faults=[fault for kind, names, sizes in found for fault in _faults(kind, names, sizes, shown, first, fps)],
         feet=tally(stillest[stillest < np.inf] * fps, gaps.min(axis=0)[shown] if len(gaps) else np.empty(0)),
         strides=(first + _strides(soles, path, shown)).round(1).tolist(),
     )
+    if performance.from_library is not None:
+        measures["from_library"] = round(performance.from_library, 3)
+    return measures
 
 
 def _faults(kind: str, parts: list[str], sizes: Floats, shown: Flags, first: int, fps: float) -> Iterator[Fault]:

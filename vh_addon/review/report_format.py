@@ -34,6 +34,7 @@ class Report(TypedDict):
     arrived: int
     counts: dict[str, int]  # by kind, with those that the list has no room for
     feet: NotRequired[Feet]
+    from_library: NotRequired[dict[str, float]]  # by character: the share of its locomotion that is captured
     problems: list[Problem]
     seconds: dict[str, float]
 

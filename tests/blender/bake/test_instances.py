@@ -35,9 +35,12 @@ places:
 groups:
   - {name: walker, count: 1, spawn: path, goal: end}
   - {name: runner, count: 1, spawn: track, exit: out, speed: 3.4, start: 1}
-  - {name: fan, count: 1, spawn: stage, do: [start_seated, {clap: , cycle: 0.33}, {cheer: , times: 1}, stand_up]}
-  - {name: clown, count: 1, spawn: stage, do: [{together: [jump, wave]}, fall]}
-  - {name: host, count: 1, spawn: stage, do: [{point: end, seconds: 1.5}, {perform: bow}]}
+  - {name: fan, count: 1, spawn: stage, idles: none, attention: 0,
+     do: [start_seated, {clap: , cycle: 0.33}, {cheer: , times: 1}, stand_up]}
+  - {name: clown, count: 1, spawn: stage, idles: none, attention: 0,
+     do: [{together: [jump, wave]}, fall]}
+  - {name: host, count: 1, spawn: stage, idles: none, attention: 0,
+     do: [{point: end, seconds: 1.5}, {perform: bow}]}
   - {name: unseen, count: 1, spawn: stage, show: false}
 """
 WALKER, RUNNER, FAN, CLOWN, HOST = range(5)

@@ -9,6 +9,7 @@ import pytest
 from tests.blender.rebake.test_edits_last import has_key, move_key, spared
 from tests.blender.rebake.test_retakes import Job, changed
 from tests.support.bakes import agents, each_frame, joint_paths, keys_of
+from tests.support.made_clips import walk, write_bvh
 from tests.support.paths import FIRST_VERSIONS
 from vh_addon.animation.keys import bake_hash
 from vh_addon.blender.bake import rig_baking
@@ -182,3 +183,23 @@ def test_faces_and_what_is_carried_stay_with_the_keys(tmp_path, upgrade):
     assert rest()[:72] == before and grips() < 1e-3
     assert changed(first, job.bake("", "--update", text=text)) == ["host 000", "porter 000"]
     assert rest() != before and grips() < 1e-3
+
+
+def test_an_edited_clip_and_a_new_gait_reach_a_locked_rig(tmp_path, upgrade, capfd):
+    job = OldJob(tmp_path)
+    shutil.copy(FIRST_VERSIONS / "locked" / "set.obj", tmp_path)
+    text = SHOT.replace("giant: {height: 2.4}", "giant: {clips: {walk: walk.bvh}}").replace(
+        "goal: a}", "goal: a, character: giant}"
+    )
+    write_bvh(tmp_path / "walk.bvh", walk())
+    first = job.bake(text=text)
+    upgrade()
+    assert changed(first, job.update("lock: all", text=text)) == []
+    write_bvh(tmp_path / "walk.bvh", walk(elbows=50))
+    assert changed(first, job.update("lock: all", text=text)) == ["back 000"]
+    assert "'back 000' (its character has changed)" in "".join(capfd.readouterr())
+    assert changed(first, job.update("lock: all", text=text.replace("do: wave", "do: wave, gait: tired"))) == [
+        "back 000",
+        "out 000",
+        "out 001",
+    ]

@@ -298,9 +298,9 @@ def test_clear_finds_the_edits_in_a_bake_of_the_first_release(first_release, has
     key = move_key(agents()[0].animation_data.action)
     if not has_groups:  # as in a bake from a shot file
         first_release.vh.groups.clear()
-    (told,) = clear()
-    assert "'porter 000 edited'" in told and has_key(spared()["porter 000 edited"], key)
-    assert leftovers() == ["porter 000 edited", "Behaviour"]
+    told, unjudged = clear()
+    assert "'porter 000 edited'" in told and has_key(spared()["porter 000 edited"], key) and "'Old keys'" in unjudged
+    assert leftovers() == ["porter 000 edited", "Behaviour", "Old keys"]
 
 
 def test_clear_keeps_a_bake_of_the_first_release_that_it_cannot_make_again(first_release, tmp_path):

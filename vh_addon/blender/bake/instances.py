@@ -32,6 +32,10 @@ from ..utils.units import metres_per_unit
 from . import instance_nodes as nodes
 
 _FINEST = np.float32(2.0**-14)  # metres; rounding to it lets the file compress
+_NOT_MATCHED = (
+    "Character '{}': its instances walk and stand by the built-in model, or by its clips, as matching against a "
+    "library needs a rig. Promote those who are seen closely."
+)
 # An attribute's data type, by an array's kind of number and its width.
 _KINDS = {("b", 1): "BOOLEAN", ("i", 1): "INT", ("f", 1): "FLOAT", ("f", 3): "FLOAT_VECTOR", ("f", 4): "FLOAT_COLOR"}
 
@@ -50,6 +54,10 @@ class InstanceBaker:
         bodies = indices_by_key(castings[agent].variant for agent in agents.tolist())
         self._agents = {variant: agents[rows] for variant, rows in bodies.items()}
         self._meshes = {variant: self._meshes_of(variant, own) for variant, own in self._agents.items()}
+        matched = (castings[own[0]].character for own in self._agents.values())
+        characters.notices += [
+            _NOT_MATCHED.format(name) for name in sorted({each.name for each in matched if each.motion})
+        ]
         if mistakes := bake_mistakes(take.shot, self._cost(np.flatnonzero(rigged).tolist())):
             raise InputError(*mistakes)
 
