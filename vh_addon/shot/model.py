@@ -395,7 +395,8 @@ class Shot:
         for character in self.characters:
             files += [character.file, *(each.file for each in character.clips + character.props)]
             files += [each.path for each in capture_files(character.motion)]
-        files += [owner.gait.clip.file for owner in (*self.characters, *self.groups) if owner.gait and owner.gait.clip]
+        gaits = [*(character.gait for character in self.characters), *(group.gait for group in self.groups)]
+        files += [gait.clip.file for gait in gaits if gait and gait.clip]
         files += [Path(file) for call in self.calls_of("say") if (file := dict(call.arguments).get("file"))]
         return [file for file in files if file]
 
