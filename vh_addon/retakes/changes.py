@@ -17,7 +17,7 @@ from .files.privacy import Files, kept_text
 from .shot_renaming import as_seeded, mapped, with_names
 
 SET, OBJECTS, CAMERA, FILES = "the set", "the scene's places or moving objects", "the camera", "a file that it reads"
-STATURES, BASE = "a character's height", "the take that it builds on"
+STATURES, BASE, TRAVEL = "a character's height", "the take that it builds on", "a clip's travel"
 # These act after the simulation, or are compared in other ways.
 _APART = ("groups", "scene", "frames", "fps", "clip_seconds", "notes", "output", "take", "lock")
 _WORDS = {"things": "objects", "fixed_headroom": "floors"}
@@ -38,7 +38,10 @@ def input_hashes(shot: Shot, soup: Soup) -> dict[str, str]:
     replays = [replay.file for replay in tracked if replay]
     files = [*map(_content, (*shot.behaviour_files, *replays))]
     statures = [round(height, 3) for _, height in shot.statures or ()]
-    return ({} if shot.statures is None else {STATURES: content_hash(statures)}) | {
+    ways = [[build.root.way.round(2) + 0.0 for build in each.travel] for each in shot.clip_seconds or ()]  # not -0.0
+    optional = {} if shot.statures is None else {STATURES: content_hash(statures)}
+    optional |= {TRAVEL: content_hash(ways)} if ways else {}
+    return optional | {
         SET: soup.digest,
         OBJECTS: content_hash(tracks, shapes, scenery.markers, scenery.properties),
         CAMERA: content_hash(view.projections) if view and shot.heeds_camera else "",

@@ -127,6 +127,14 @@ def test_a_take_goes_stale_only_when_what_it_plays_changes(project, tmp_path):
     assert is_stale(moved, "captures")
 
 
+def test_a_take_goes_stale_when_what_it_plays_travels_otherwise(project):
+    shot, (pelvis, turns) = shot_in(project, do={"play": "Stroll_01"}), walk()
+    assert vh("simulate", shot, "--save-take", "kept") == 0
+    write_bvh(project / "captures/Stroll_01.bvh", (pelvis * (1, 1.3, 1), turns))
+    assert vh("simulate", shot, "--take", "kept", "--report", project / "r.json") == 0
+    assert "a clip's travel" in (project / "r.json").read_text()
+
+
 def test_a_batch_counts_a_folder_by_the_captures_in_it(project):
     before = input_hash(project / "captures")
     (project / "captures/notes.txt").touch()

@@ -26,6 +26,7 @@ from ...animation.clips.blend_space import MOVING_ROLES
 from ...animation.clips.in_place import InPlaceClip, make_in_place_clip
 from ...animation.clips.retarget import for_body, retarget
 from ...animation.clips.role_names import clips_by_name
+from ...animation.idles.notices import idle_warnings
 from ...animation.keys.motion_signature import clip_signature
 from ...animation.layers.creature_layer import make_creature_clip
 from ...animation.locomotion.creature import Creature, make_creature
@@ -89,6 +90,7 @@ class LoadedCharacters:
         if mistakes:
             raise InputError(*dict.fromkeys(mistakes))
         self.notices += radius_warnings(shot, self.variants)
+        self.notices += idle_warnings(shot, self.variants)
 
     def _add(self, character: Character, shot: Shot) -> None:
         roles = played_roles(shot).get(character, set())
