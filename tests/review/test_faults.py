@@ -18,6 +18,7 @@ from vh_addon.animation.performance import pose_agent
 from vh_addon.character.mannequin import BUILDS
 from vh_addon.character.skeleton import HEAD, JOINTS
 from vh_addon.maths.rotations import X, compose, from_axis_angle
+from vh_addon.review.library_use import library_notices
 from vh_addon.review.measuring import measure_agent
 from vh_addon.review.pairs import near_pairs
 from vh_addon.review.report import MOST_OF_A_KIND, make_report
@@ -299,7 +300,8 @@ def test_people_who_stand_side_by_side_are_no_twins_as_each_has_postures_of_its_
 def test_a_library_that_supplies_little_is_named(abreast):
     take, roles = abreast.take, abreast.roles
     performance = pose_agent(take, 0, roles[0])
-    for share, kinds in ((0.35, ["library"]), (0.9, [])):
+    for share, told in ((0.35, 1), (0.9, 0)):
         measures = measure_agent(take, 0, roles[0], performance._replace(from_library=share))
         report = make_report(take, {}, {0: measures}, roles)
-        assert report["from_library"] == {"mannequin": share} and [each["kind"] for each in report["problems"]] == kinds
+        assert report["from_library"] == {"mannequin": share} and not report["problems"]
+        assert len(library_notices(report["from_library"])) == told

@@ -16,7 +16,7 @@ from .creatures import long_bodies
 from .direction import broken_direction, missed_by_notes
 from .findings import Findings, name_of
 from .foot_statistics import foot_figures
-from .library_use import library_shares, little_used
+from .library_use import library_shares
 from .lookalikes import lookalikes
 from .measuring import Measures
 from .non_upright import played_poses
@@ -48,7 +48,6 @@ def make_report(
     found += [stuck(take), overlaps(take), leaps(take, unposed), *posed_faults(take, measured)]
     if castings:
         found.append(lookalikes(take, castings, measured))
-    found.append(little_used(take, shares := library_shares(castings, measured)))
     heights, counts = heights_of(take, castings), Counter[str]()
     found += _against_the_scene(take, heights, castings)
     ranked: list[tuple[float, Problem]] = []
@@ -70,7 +69,7 @@ def make_report(
     )
     if measured:
         report["feet"] = foot_figures([own["feet"] for own in measured.values()])
-    if shares:
+    if shares := library_shares(castings, measured):
         report["from_library"] = shares
     return report
 

@@ -20,6 +20,7 @@ from ...instances.choosing import who_gets_a_rig
 from ...pipeline.key_files import KeyFiles
 from ...retakes.files.saving import take_bytes
 from ...retakes.notes.look_at import with_looks
+from ...review.library_use import library_notices
 from ...review.report import make_report
 from ...take.model import Take
 from ..characters.loader import LoadedCharacters
@@ -75,7 +76,8 @@ def bake_take(
             notices = yield from rigs.bake(agents, {} if everyone else previous.agents, heroes, ready or KeyFiles())
             start = time.perf_counter()
             replaced = ThingBaker(scene, take, crowd, made, rigs.carried).bake()
-            store_report(crowd, make_report(take, {}, rigs.measured, castings))
+            store_report(crowd, report := make_report(take, {}, rigs.measured, castings))
+            notices += library_notices(report.get("from_library", {}))
             notices += [*locked.notices(agents), *former_hero_notices(scene, shot)]
             expected = {*map(take.member, rigs.kept | rigs.new), *shot.removed}
             notices += lost_link_notices([previous.agents[each].armature for each in previous.agents.keys() - expected])

@@ -1,7 +1,7 @@
 """Writing performances, travel and visibility as actions, through channel bags, which Blender 4.5 and 5 both have."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import bpy
@@ -41,8 +41,7 @@ class ActionWriter:
             self._blanks[kind] = self._made.add(_new_action(armature), "Blank")
             _add_curves(_bag(self._blanks[kind]), (_name(bones, *channel) for channel in keys.channels))
         action = self._blanks[kind].copy()
-        for curve, start, end in zip(_bag(action).fcurves, [0, *keys.ends], keys.ends):
-            set_keys(curve, keys.points[start:end])
+        set_keys(_bag(action).fcurves, keys.ends, keys.points)
         add_checksum(action, [keys.points])
         armature.location, armature.rotation_euler = keys.start
         _assign(action, armature)
@@ -158,8 +157,10 @@ def _bag(action: bpy.types.Action) -> bpy.types.ActionChannelbag:
 
 
 def _fill(action: bpy.types.Action, curves: Sequence[_Curve]) -> None:
-    for added, curve in zip(_add_curves(_bag(action), (curve[:3] for curve in curves)), curves):
-        set_keys(added, curve.keys, CONSTANT if curve.path in HIDING else LINEAR)
+    added = zip(_add_curves(_bag(action), (curve[:3] for curve in curves)), curves)
+    for is_hiding, alike in groupby(added, lambda pair: pair[1].path in HIDING):
+        empty, keys = zip(*((curve, given.keys) for curve, given in alike))
+        set_keys(empty, list(accumulate(map(len, keys))), np.concatenate(keys), CONSTANT if is_hiding else LINEAR)
 
 
 def _add_curves(bag: bpy.types.ActionChannelbag, names: Iterable[tuple[str, str, int]]) -> list[bpy.types.FCurve]:

@@ -1,62 +1,57 @@
-"""Filling an empty curve with keys.
+"""Filling empty curves with keys.
 
-`foreach_set` calls a setter for each number of each key, which is a fifth of a whole bake. So keys are copied straight
-into the array that Blender has made for them, wherever a trial shows that it is laid out as expected.
+`foreach_set` calls a setter for each number of each key, which is a quarter of a whole bake. So keys are written
+straight into the arrays that Blender has made for them, wherever a trial shows that those are laid out as expected.
 """
 
 import ctypes
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 import bpy
 import numpy as np
 
+from ...animation.keys.key_records import INTERPOLATION_BYTE, KEY_BYTES, LEFT, POINT, RIGHT, store_keys
 from ...base.arrays import Floats
 from .action_marks import CONSTANT, LINEAR
 
-# Of Blender's `BezTriple`: the frame and value, as one number so that they are copied as one, and the interpolation.
-_KEY = np.dtype({"names": ["co", "interpolation"], "formats": ["u8", "u1"], "offsets": [12, 48], "itemsize": 72})
 
-
-def set_keys(curve: bpy.types.FCurve, keys: Floats, interpolation: int = LINEAR) -> None:
-    """Give a curve that has no keys these (keys, 2) frames and values."""
-    points, keys = curve.keyframe_points, np.ascontiguousarray(keys, np.float32).reshape(-1)
-    points.add(count := len(keys) // 2)
-    if count and is_laid_out_as_known():
-        stored = _stored(points, count)
-        stored["co"], stored["interpolation"] = keys.view(np.uint64), interpolation
-    else:
-        points.foreach_set("interpolation", np.full(count, interpolation, np.int32))
-        points.foreach_set("co", keys)
-    points.handles_recalc()
-
-
-@lru_cache(maxsize=4096)
-def _bytes_for(count: int) -> "type[ctypes.Array[ctypes.c_char]]":
-    """Making the type takes longer than writing the keys."""
-    return ctypes.c_char * (count * _KEY.itemsize)
-
-
-def _stored(points: bpy.types.FCurveKeyframePoints, count: int) -> np.ndarray:
-    return np.frombuffer(_bytes_for(count).from_address(points[0].as_pointer()), _KEY)
+def set_keys(
+    curves: Iterable[bpy.types.FCurve], ends: Sequence[int], keys: Floats, interpolation: int = LINEAR
+) -> None:
+    """Give curves that have no keys these (keys, 2) frames and values. `ends` has the end of each curve's rows."""
+    keys, addresses, is_direct = np.ascontiguousarray(keys, np.float32), [], is_laid_out_as_known()
+    assert keys.shape == (ends[-1], 2)
+    for curve, start, end in zip(curves, [0, *ends[:-1]], ends, strict=True):
+        points = curve.keyframe_points
+        points.add(end - start)
+        if is_direct:
+            addresses.append(points[0].as_pointer() if end > start else 0)
+        else:
+            points.foreach_set("interpolation", np.full(end - start, interpolation, np.int32))
+            points.foreach_set("co", keys[start:end].ravel())
+            points.handles_recalc()
+    if is_direct:
+        store_keys(np.array(addresses, np.int64), np.array(ends, np.int64), keys, interpolation)
 
 
 @cache
 def is_laid_out_as_known() -> bool:
-    """Whether keys that Blender itself has set are found where `_KEY` says. It only reads them."""
-    action, keys, kinds = bpy.data.actions.new("Trial"), np.array([1, 2.5, 3, -4.25], np.float32), [LINEAR, CONSTANT]
+    """Whether keys that Blender itself has set are found where `store_keys` would put them. It only reads them."""
+    action, kinds = bpy.data.actions.new("Trial"), [LINEAR, CONSTANT]
+    places = {LEFT: "handle_left", POINT: "co", RIGHT: "handle_right"}
+    given = {at: np.array([(1, 2.5), (20, -4.25)], np.float32) + at for at in places}
     try:
-        bag = (
-            action.layers.new("Trial")
-            .strips.new(type="KEYFRAME")
-            .channelbag(action.slots.new("OBJECT", "Trial"), ensure=True)
-        )
-        points = bag.fcurves.new("location").keyframe_points
+        strip = action.layers.new("Trial").strips.new(type="KEYFRAME")
+        points = strip.channelbag(action.slots.new("OBJECT", "Trial"), ensure=True).fcurves.new("scale").keyframe_points
         points.add(2)
-        points.foreach_set("co", keys)
         points.foreach_set("interpolation", kinds)
-        if points[1].as_pointer() - points[0].as_pointer() != _KEY.itemsize:
+        for at, name in places.items():
+            points.foreach_set(name, given[at].ravel())
+        if points[1].as_pointer() - points[0].as_pointer() != KEY_BYTES:
             return False
-        stored = _stored(points, 2)
-        return bool((stored["co"] == keys.view(np.uint64)).all() and stored["interpolation"].tolist() == kinds)
+        stored = np.frombuffer(ctypes.string_at(points[0].as_pointer(), 2 * KEY_BYTES), np.uint8).reshape(2, -1)
     finally:
         bpy.data.actions.remove(action)
+    are_found = (np.array_equal(stored.view(np.float32)[:, at : at + 2], keys) for at, keys in given.items())
+    return all(are_found) and stored[:, INTERPOLATION_BYTE].tolist() == kinds
