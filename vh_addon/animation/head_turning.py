@@ -22,7 +22,8 @@ from ..maths.rotation_kernels import (
 _PARENTS = np.array(PARENTS)
 _LEFT_COLLAR, _RIGHT_COLLAR = COLLAR.tolist()
 _IDENTITY = (1.0, 0.0, 0.0, 0.0)
-_STRAIGHT, _BENT = 0.4, 0.8  # sines of an elbow's bend, between which it begins to help keep the hand in place
+# Cosines of an elbow's bend. From the second to the third it begins to help keep the hand in place.
+_NEARLY_LOCKED, _STRAIGHT, _BENT = 0.98, 0.93, 0.72
 
 
 def with_head_turned(body: Body, poses: Poses, heads: Floats, spine: Floats) -> Poses:
@@ -74,9 +75,12 @@ def _follow(
     upper = rotated(rotation_at(rotations, frame, arm), (bones[arm + 1, 0], bones[arm + 1, 1], bones[arm + 1, 2]))
     lower = rotated(rotation_at(rotations, frame, arm + 1), (bones[arm + 2, 0], bones[arm + 2, 1], bones[arm + 2, 2]))
     hinge, lengths = _cross(upper, lower), math.sqrt(_dot(upper, upper) * _dot(lower, lower))
-    area, whole = math.sqrt(_dot(hinge, hinge)) + 1e-12, transformed(_IDENTITY, upper, lower)
-    helps = min(max((area / lengths - _STRAIGHT) / (_BENT - _STRAIGHT), 0.0), 1.0)
-    half = min(max(helps * (_dot(whole, whole) - _dot(reach, reach)) / (4 * area), -0.15), 0.15) / area
+    area = math.sqrt(_dot(hinge, hinge)) + 1e-12
+    helps = min(max((_STRAIGHT - _dot(upper, lower) / lengths) / (_STRAIGHT - _BENT), 0.0), 1.0)
+    cosine = min(
+        max((_dot(reach, reach) - _dot(upper, upper) - _dot(lower, lower)) / (2 * lengths), -1.0), _NEARLY_LOCKED
+    )
+    half = math.tan(helps * (math.acos(cosine) - math.atan2(area, _dot(upper, lower))) / 2) / area
     bend = normalised((1.0, half * hinge[0], half * hinge[1], half * hinge[2]))
     whole = transformed(bend, upper, lower)
     x, y, z = _cross(whole, reach)
@@ -100,7 +104,7 @@ def _turn(bones: Floats, parents: Ints, heads: Floats, spine: Floats, rotations:
             for collar, wrist in ((_LEFT_COLLAR, left), (_RIGHT_COLLAR, right)):
                 _add(rotations, frame, collar, turn)
                 x, y, z = _from_waist(bones, parents, rotations, frame, collar + 1)
-                stays = min(max(1 - _dot(wrist, up) / midriff, 0.0), 1.0)
+                stays = min(max(1.4 * (1 - _dot(wrist, up) / midriff), 0.0), 1.0)
                 _follow(bones, rotations, frame, collar + 1, (wrist[0] - x, wrist[1] - y, wrist[2] - z), turn, stays)
         head = rotation_at(heads, frame, 0)
         _add(rotations, frame, NECK, nlerped(turn, product(head, _inverse(rotation_at(rotations, frame, HEAD))), 0.5))

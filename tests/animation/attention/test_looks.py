@@ -105,6 +105,11 @@ def test_shoulders_share_a_wide_look_and_leave_feet_and_hands_where_they_are(doi
         assert moved[:, ANKLE].max() < 1e-5 and moved[:, WRIST].max() < drift
 
 
+def test_those_who_wave_side_by_side_look_where_they_wave():
+    shot = watching("stand", watchers="do: {wave: , times: 30}")
+    assert max(np.abs(shot.yaw(agent)[20:]).max() for agent in range(4)) < 25
+
+
 def test_one_shakes_ones_head_while_watching():
     shot = watching("[{stand: 1}, fall]", watchers="do: [{stand: 3}, {shake_head: 2}]")
     off = (shot.yaw(0) - shot.yaw(0)[58])[60:85]

@@ -9,7 +9,7 @@ from ...base.arrays import Floats, Ints
 from ...jit.kernel import in_place, inline, inner
 from ...take.attention import COMPANION, EVENT, LISTENS, PASSER, SPEAKER, SPOT, TICK, WAY
 from .chance import ALWAYS, between, chance, quantile
-from .noticing import IN_VIEW, URGENT, find_companion, find_event, find_passer, find_speaker
+from .noticing import URGENT, find_companion, find_event, find_passer, find_speaker, widest
 from .senses import (
     LINE,
     STARTLED,
@@ -132,7 +132,8 @@ def _has_lost(now: Instant, script: Script, tick: int, agent: int, mind: Mind) -
             return True
     can_spare = now.speeds[agent] < STILL or tick * TICK < mind["began"] + 1.3
     over_the_shoulder = look == EVENT and mind["kind"] < URGENT and can_spare
-    return not ((over_the_shoulder or faces(now, agent, target) > IN_VIEW) and sees(now, script, tick, agent, target))
+    in_view = over_the_shoulder or faces(now, agent, target) > widest(now, agent)
+    return not (in_view and sees(now, script, tick, agent, target))
 
 
 @inner
@@ -190,7 +191,7 @@ def _choose(
     # Those who walk must watch their way. Of those who stand, listeners look more than speakers do.
     if speaker >= 0 and not speaking:
         likely = 0.45 * was_away if walks else 0.95 if was_away else 0.4
-        if draw < likely and faces(now, agent, speaker) > IN_VIEW:
+        if draw < likely and faces(now, agent, speaker) > widest(now, agent):
             _turn_to(mind, SPEAKER, speaker, time, length * (1.1 if walks else 3.2))
             return True
     elif draw < ((0.45 if walks else 0.85) if speaking else 0.12 * curiosity) and (was_away or not walks):

@@ -28,7 +28,7 @@ from .senses import (
 )  # fmt: skip
 from .turn_taking import EARSHOT, Floor, are_company, speaks
 
-IN_VIEW, _ON_THE_WAY, _IN_FRONT, _BESIDE = (math.cos(math.radians(angle)) for angle in (115, 24, 65, 100))
+_IN_VIEW, _ON_THE_WAY, _IN_FRONT, _BESIDE = (math.cos(math.radians(angle)) for angle in (115, 24, 65, 100))
 # The strongest first: what it does, the metres from which that is noticed, by what share of people, and the seconds
 # for which they look.
 _EVENTS = (
@@ -43,6 +43,12 @@ _EVENTS = (
 URGENT = 2  # so many of them break into any other look, and are heard from behind
 _PASSES_WITHIN, _NEAREST, _SOON = 2.2, 1.9, 3.0  # metres, metres and seconds
 _INTEREST, _WHOM = range(8, 10)
+
+
+@inline
+def widest(now: Instant, agent: int) -> float:
+    """Return the cosine of the widest look that it will make. One who waves or cheers keeps to what is ahead."""
+    return _ON_THE_WAY if now.doings[agent] & (WAVES | CHEERS) else _IN_VIEW
 
 
 @inline
@@ -74,7 +80,7 @@ def find_event(
             reach = min(reach, now.carries[other] + EARSHOT) if what == SHOUTS else reach
             cost = kind * FAR + distance
             if doing & what and distance < reach and cost < least:
-                noticed = kind < URGENT or faces(now, agent, other) > _BESIDE
+                noticed = kind < URGENT or faces(now, agent, other) > max(widest(now, agent), _BESIDE)
                 noticed &= _interest(cast, agent, other) < 1 - (1 - share) ** (curiosity * (1.4 - distance / reach))
                 if noticed and not _is_among(other, seen) and sees(now, script, tick, agent, other):
                     best, best_kind, seconds, least = other, kind, length, cost
@@ -128,6 +134,6 @@ def find_companion(now: Instant, script: Script, cast: Cast, floor: Floor, tick:
         is_company = apart(now, agent, other) < EARSHOT and are_company(now, cast, floor, agent, other)
         if is_company or (addresses and now.speeds[other] < STILL and faces(now, agent, other) > _IN_FRONT):
             claim = 2 * is_company - (other == last) + chance(cast.keys[agent] ^ (cast.keys[other] >> 1), tick, _WHOM)
-            if claim > most and faces(now, agent, other) > IN_VIEW and sees(now, script, tick, agent, other):
+            if claim > most and faces(now, agent, other) > widest(now, agent) and sees(now, script, tick, agent, other):
                 best, most = other, claim
     return best

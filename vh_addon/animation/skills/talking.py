@@ -47,13 +47,14 @@ def _draw(quantiles: Floats, fraction: float) -> float:
     return float(np.interp(fraction, np.linspace(0, 1, len(quantiles)), quantiles))
 
 
-def _is_free(context: SkillContext, side: int) -> bool:
-    """Whether a hand holds nothing: no load, no prop, and no sword that is part of it."""
-    if not (stay := context.stay):
-        return True
-    start, gestures = context.gesture.start, stay.gestures
-    carries = any(hold.start <= start < hold.end and side in sides_of(hold.taking) for hold in holds_of(gestures))
-    return not carries and ARMS[side] not in hindrances(stay.asset, props_of(stay))
+def _free_hands(context: SkillContext, is_told: bool) -> list[int]:
+    """The sides that can gesture, the favoured first. A hand with a prop or a sword does only if it must."""
+    sides, stay = [favoured := Manner(context).favoured, 1 - favoured], context.stay
+    if not stay:
+        return sides
+    holds = [hold for hold in holds_of(stay.gestures) if hold.start <= context.gesture.start < hold.end]
+    sides = [side for side in sides if not any(side in sides_of(hold.taking) for hold in holds)]
+    return [side for side in sides if ARMS[side] not in hindrances(stay.asset, props_of(stay))] or sides[:is_told]
 
 
 def _room(context: SkillContext, since: float) -> tuple[float, float]:
@@ -71,9 +72,9 @@ def _phrases(context: SkillContext) -> Iterator[_Phrase]:
     vigour = context.gesture.numbers.get("vigour", 1.0)
     size, tempo, two_handed = own.uniform((0.7, 0.85, 0.15), (1.35, 1.2, 0.6)) * (0.4 + 0.6 * vigour, 1, vigour)
     space, beats = model["hand_spread"], model["beat_spread"]
-    home, leading = model["hand"] + _OPEN + 0.45 * space @ own.normal(size=6), Manner(context).favoured
+    home = model["hand"] + _OPEN + 0.45 * space @ own.normal(size=6)
     down = -beats @ beats[_UP] / np.linalg.norm(beats[_UP])  # what goes with a fall of the hand by its usual amount
-    free = [side for side in (leading, 1 - leading) if _is_free(context, side)]
+    free = _free_hands(context, vigour == 1)
     time = 0.0 if draws.random() < vigour else draws.uniform(*_REST)
     while time < context.since.max() and time < max(context.lasts - 2 * _RAISE, 1e-6):
         hands = draws.random()
