@@ -16,7 +16,7 @@ from .senses import BUSY, DOWN, LINE, RUNS, STARTLED, STILL, TOLD, Cast, Instant
 
 EARSHOT, _FACE_TO_FACE = 3.0, 2.2  # metres
 _FACING = math.cos(math.radians(30))
-# Seconds. Published corpora of talk have turns of a few seconds, and gaps of about a fifth of one, some negative.
+# Seconds. A gap below 0 is an overlap.
 _TURN, _LONGEST, _GAP, _OVERLAP, _GOING_ON = 3.4, 11.0, (-0.45, 0.7), 0.45, (1.0, 1.8)
 _LULL, _LULLS_STANDING, _LULLS_WALKING = (4.0, 14.0), 0.1, 0.3  # and the share of turns that one follows
 _TALKATIVE, _BEGINS, _LENGTH, _SPREAD, _LULLS, _LULL_LENGTH, _PAUSE, _UNDER_WAY = range(8)
