@@ -59,7 +59,8 @@ def test_a_mouth_moves_in_its_own_turns_only(trio):
 
 @pytest.mark.parametrize("build", BUILDS)
 def test_one_alone_just_talks_with_hands_clear_of_the_body_and_never_the_same(build):
-    shot = Watched(RING + "groups: [{name: one, count: 1, spawn: a, do: {talk: 30}}]", 30, build=build, seed=len(build))
+    groups = "groups: [{name: one, count: 1, spawn: a, idles: none, do: {talk: 30}}]"  # a pocket is inside the skin
+    shot = Watched(RING + groups, 30, build=build, seed=len(build))
     (turns, places), scale = shot.bones(0), shot.roles[0].style.scale
     assert shot.speaking(0)[:-1].all() and raised(shot, 0).mean() > 0.5
     points = np.concatenate([places[:, WRIST], (places[:, WRIST] + places[:, ELBOW]) / 2], axis=1)

@@ -33,6 +33,7 @@ _LEAST, _MOST = np.array([(0.22, -0.5, -0.64, -0.5, -0.3, -0.4), (0.72, 0.45, -0
 _OPEN = np.array([0.07, 0.04, 0, 0, 0, 0.2])  # the fitted takes mostly hold an umbrella or a trolley close
 _RAISE, _LOWER, _LIFT, _STROKE, _REST = 0.7, 0.9, 0.28, 0.2, (0.5, 2.6)  # seconds
 _CLEAR = 0.14  # arm lengths between a hand and the trunk
+_ARMED = 0.5  # of a gesture, or a sword would go through its owner
 _WALKING = 0.3  # m/s
 _FLICK = (10, 10, 0)  # degrees by which the wrist gives with a stress
 
@@ -47,14 +48,19 @@ def _draw(quantiles: Floats, fraction: float) -> float:
     return float(np.interp(fraction, np.linspace(0, 1, len(quantiles)), quantiles))
 
 
+def _is_armed(context: SkillContext, side: int) -> bool:
+    """Whether a hand has a prop, or something long that is part of it."""
+    return ARMS[side] in hindrances(context.asset, props_of(context.stay) if context.stay else ())
+
+
 def _free_hands(context: SkillContext, is_told: bool) -> list[int]:
-    """The sides that can gesture, the favoured first. A hand with a prop or a sword does only if it must."""
+    """The sides that can gesture, the favoured first. An armed one does only if it must."""
     sides, stay = [favoured := Manner(context).favoured, 1 - favoured], context.stay
     if not stay:
         return sides
     holds = [hold for hold in holds_of(stay.gestures) if hold.start <= context.gesture.start < hold.end]
     sides = [side for side in sides if not any(side in sides_of(hold.taking) for hold in holds)]
-    return [side for side in sides if ARMS[side] not in hindrances(stay.asset, props_of(stay))] or sides[:is_told]
+    return [side for side in sides if not _is_armed(context, side)] or sides[:is_told]
 
 
 def _room(context: SkillContext, since: float) -> tuple[float, float]:
@@ -147,7 +153,7 @@ def talk(context: SkillContext) -> Poses:
     for arm, hand, weight in zip(arms, hands, weights):
         if weight.any():
             _place(arm, hand, context.body.arm_spread)
-            arm.take_over(weight, 0.3)
+            arm.take_over(weight * (_ARMED if context.stay and _is_armed(context, arm.side) else 1), 0.3)
 
     # The head and the trunk join in, and lead with the side that gestures.
     lean, phase, poses = weights[0] - weights[1], math.tau * context.this_time("talk sway"), editor.poses
