@@ -11,21 +11,34 @@ import numpy as np
 
 from ..animation.cast.assets import mannequin_rig
 from ..animation.clips.retarget import Capture
+from ..animation.locomotion.cycles import PHASES, PROGRESS
 from ..animation.model.gait_examples import GaitExample, examples_in
 from ..animation.model.gait_space import KINDS, GaitSpace, at_usual_vigour
-from ..animation.model.gait_vector import IMPORTANCE, LEAD, LOG_SECONDS, OFFSET, SIZE, WIDTH, mirrored, parts_of
+from ..animation.model.gait_vector import (
+    IMPORTANCE,
+    LEAD,
+    LOG_SECONDS,
+    OFFSET,
+    SIZE,
+    TOE_OUT,
+    WIDTH,
+    mirrored,
+    parts_of,
+)
 from ..base.arrays import Flags, Floats, Ints
-from ..character.skeleton import HEAD, SHOULDER
-from ..maths.rotations import Y
+from ..character.skeleton import ELBOW, HEAD, SHOULDER
+from ..maths.rotations import X, Y
 from .performers import performers_of
 
-NUMBERS, _DRIFTS = 24, 6
+NUMBERS, _DRIFTS = (40, 72), 6  # of a walk, and of a run, which was recorded less and varies more
 _FEWEST = 4  # takes of a kind
 _ODD = 1.9  # times the median distance from the median stride: a skip, a limp, or arms that carry a box
 _UNEVEN_LEGS = 0.3  # the part that is real of what a recording's two legs differ by; the rest is in finding contacts
 _OF_THE_PERSON = 0.6  # likewise of the lean, the arms' spread and the timing, which a skeleton's build sways too
 _AT_EASE = 0.6  # and of runs, many of which are acted dashes
 _WIDTHS = 1.3  # shoes cannot go as near as markers, so the narrowest steps are lost in playing
+_UNEVEN_ARMS = 1.3  # hand-keyed cycles are mirrored, and would thin out how one-sided real people's arms are
+_LARGER = 0.3
 _SLOWEST = 0.55  # m/s; any slower is a start or a stop
 _LAME = 0.25  # the log of one step's time over the other's
 _STIFF = 0.04  # radians of swing
@@ -51,7 +64,12 @@ def samples_in(captures: Sequence[Capture]) -> list[Sample]:
 
 def fit_gait(captures: Sequence[Capture]) -> dict[str, Floats] | None:
     """Return both spaces' arrays, or None without several takes each of walking and of running."""
-    samples, arrays = samples_in(captures), {}
+    return gait_arrays(samples_in(captures))
+
+
+def gait_arrays(samples: Sequence[Sample]) -> dict[str, Floats] | None:
+    """Do as `fit_gait` does, from the strides."""
+    arrays = {}
     for runs, kind in enumerate(KINDS):
         if (space := fit_space([sample for sample in samples if sample.example.runs == runs])) is None:
             return None
@@ -82,7 +100,7 @@ def fit_space(samples: Sequence[Sample]) -> GaitSpace | None:
     """Fit one space to walks alone or runs alone, if there are enough."""
     if len({sample.take for sample in samples}) < _FEWEST or not _is_even(_strides(samples)).any():
         return None
-    samples = ordinary(samples)
+    samples, runs = ordinary(samples), samples[0].example.runs
     strides, speeds = _strides(samples), np.array([sample.example.speed for sample in samples])
     takes, performers = (np.unique(ids, return_inverse=True)[1] for ids in np.transpose([s[1:] for s in samples]))
     # One who was recorded often counts for more, but not in proportion.
@@ -97,21 +115,39 @@ def fit_space(samples: Sequence[Sample]) -> GaitSpace | None:
     by_speed = (weights * own) @ (symmetrical - weights @ symmetrical) / max(weights @ own**2, 1e-3)
     mean = weights @ symmetrical
     differences = strides - mean - np.outer(logs, by_speed)
-    if not samples[0].example.runs:
+    if not runs:
         differences = np.array([at_usual_vigour(each, speed, usual) for each, speed in zip(differences, speeds)])
 
     people, shares = _means(differences, takes, weights), np.bincount(takes, weights)
     people, shares = np.concatenate([people, mirrored(people)]), np.tile(shares, 2) / 2
-    components = _components(people, shares, NUMBERS)
+    others = _exaggerations(mean)
+    components = _components(np.vstack([people, others]), np.append(shares, np.ones(len(others))), NUMBERS[runs])
     limits = np.array([np.percentile(speeds, 2), usual, np.percentile(speeds, 98)])
     space = GaitSpace(limits, mean, by_speed, components, np.eye(len(components)), _drift(differences, takes))
-    numbers = np.array([space.numbers_of(person) for person in _personal(people, samples[0].example.runs)])
+    numbers = np.array([space.numbers_of(person) for person in _personal(people, runs)])
     variances, axes = np.linalg.eigh((numbers.T * shares) @ numbers)
     return GaitSpace(limits, mean, by_speed, components, axes * np.sqrt(variances.clip(0)) @ axes.T, space.drift)
 
 
 def _strides(samples: Sequence[Sample]) -> Floats:
     return np.array([sample.example.motion for sample in samples])
+
+
+def _exaggerations(mean: Floats) -> Floats:
+    """Ways to differ that a dozen people may not show: the mean with one part larger or sooner, on one side or both."""
+    trunk, feet, timing = parts_of(mean)
+    sooner, rows = np.zeros(trunk.shape), []
+    sooner[1::2], sooner[2::2] = trunk[2::2], -trunk[1::2]
+    changes = [(0, (slice(1, None), *at), source) for at in np.ndindex(trunk.shape[1:]) for source in (trunk, sooner)]
+    changes += [(0, (0, joint, X), trunk) for joint in (*SHOULDER, *ELBOW)]
+    by_phase = np.gradient(feet, PHASES, axis=0) * np.abs(np.sin(np.pi * PHASES))[:, None, None] / np.pi
+    changes += [(1, (slice(None), *at), by_phase) for at in np.ndindex(feet.shape[1:])]
+    changes += [(1, (slice(None), *at), feet) for at in np.ndindex(feet.shape[1:]) if at[1] != PROGRESS]
+    changes += [(2, at, np.full(timing.shape, 0.2)) for at in np.ndindex(2, TOE_OUT)]
+    for part, at, source in changes:
+        rows.append(np.zeros(SIZE))
+        parts_of(rows[-1])[part][at] = _LARGER * source[at]
+    return np.vstack([np.array(rows) + mirrored(np.array(rows)), np.array(rows) / 2]) / 2
 
 
 def _takes_by(performers: Ints, takes: Ints) -> Ints:
@@ -134,6 +170,7 @@ def _personal(people: Floats, runs: bool) -> Floats:
     """The part of their differences that is the people's, and not their skeletons' or their errands'."""
     uneven, whole = np.full(SIZE, _UNEVEN_LEGS), np.full(SIZE, _AT_EASE if runs else 1.0)
     parts_of(uneven).trunk[:, 1:OFFSET] = 1
+    parts_of(uneven).trunk[1:, SHOULDER, X] = _UNEVEN_ARMS
     trunk, _, timing = parts_of(whole)
     trunk[0, : HEAD + 1] *= _OF_THE_PERSON
     trunk[:, SHOULDER, Y] *= _OF_THE_PERSON

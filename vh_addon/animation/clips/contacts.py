@@ -28,7 +28,7 @@ def trace_foot(body: Body, poses: Poses, side: int, own: bool) -> FootTrace:
     joints, sole = joint_positions(body.joints, poses), body.soles[side]
     ankle, rotation = joints[:, ANKLE[side]], poses.rotations[:, ANKLE[side]]
     if not own:
-        rotation = compose(rotation, _flattening(ankle[:, 2], rotation))
+        rotation = compose(rotation, flattening(ankle[:, 2], rotation))
     # Yaw and roll come from the sideways axis, which stays put however far the foot pitches.
     left = rotate(rotation, np.array([1.0, 0, 0]))
     yaw, roll = np.arctan2(left[:, 1], np.maximum(left[:, 0], 0.3)), -np.arcsin(np.clip(left[:, 2], -1, 1))
@@ -72,8 +72,8 @@ def _pitch(rotations: Floats) -> Floats:
     return (np.arctan2(-ahead[:, 2], -ahead[:, 1]) + np.pi / 2) % (2 * np.pi) - np.pi / 2
 
 
-def _flattening(heights: Floats, rotations: Floats) -> Floats:
-    """A skeleton has no sole to show when its foot is flat, so take it to be when the foot is low and stillest."""
+def flattening(heights: Floats, rotations: Floats) -> Floats:
+    """Return what lays a foot flat. A skeleton has no sole to show that, so it is when the foot is low and stillest."""
     stirring = smooth(np.linalg.norm(np.gradient(rotations, axis=0), axis=1), len(rotations) / 30)
     low = np.flatnonzero(heights <= np.percentile(heights, 35))
     still = low[np.argsort(stirring[low])[: max(len(low) // 3, 1)]]

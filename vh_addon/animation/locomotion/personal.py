@@ -11,15 +11,14 @@ from ...base.arrays import Floats
 from ...character.skeleton import COLLAR, SIDES, TRUNK, Body
 from ...maths.filters import clamp, sample
 from ..model import gait_vector
-from ..model.gait_cycles import foot_scales, model_speed, narrowest
+from ..model.gait_cycles import LONGEST_CONTACT, foot_scales, model_speed, narrowest
 from ..model.gait_space import gait_spaces, vigour
 from ..model.gait_vector import HIP_HEIGHT, OFFSET, WAVES, waves_at
 from ..model.personal_gait import GaitTraits
 from .cycles import DUTY, FOOTPRINT_X, FOOTPRINT_YAW, LEAD, LIFT, SECONDS, Gaits
 
 _ON_CLIPS = 0.45
-_WALKING_DUTY = 0.545  # the least
-_LONGER_CONTACT = 1.04  # than the mean runner's; any more would be a crouch
+_WALKING_DUTY, _RUNNING_DUTY = 0.545, 0.45  # the least and the most
 _AT_REST = 0.4  # of how the arms are carried in a walk
 
 
@@ -48,12 +47,13 @@ def personal_gaits(gaits: Gaits, traits: GaitTraits, body: Body) -> Gaits:
     new, sides, longer = own.timing.T, SIDES[:, None], np.exp(change[gait_vector.LOG_SECONDS])
     new[SECONDS] *= longer
     duties = usual[DUTY] + change[gait_vector.DUTY]
-    running = clamp(duties, 0.8 * usual[DUTY], np.minimum(usual[DUTY] * _LONGER_CONTACT / longer.mean(axis=0), 0.5))
+    longest = LONGEST_CONTACT * body.hip_height / (new[SECONDS].sum(axis=0) * gaits.speeds + 1e-9)
+    running = clamp(duties, 0.8 * usual[DUTY], np.maximum(np.minimum(longest, _RUNNING_DUTY), usual[DUTY]))
     new[DUTY] = np.where(gaits.runs, running, np.maximum(duties, np.minimum(usual[DUTY], _WALKING_DUTY)))
     new[LEAD] += change[gait_vector.LEAD]
     widths = sides * usual[FOOTPRINT_X]
     wider = change[gait_vector.WIDTH] * body.hip_height / HIP_HEIGHT
-    new[FOOTPRINT_X] = sides * np.maximum(widths + wider, np.minimum(widths, narrowest(body)))
+    new[FOOTPRINT_X] = sides * np.maximum(widths + wider, np.minimum(widths, narrowest(body, gaits.runs)))
     new[FOOTPRINT_YAW] += sides * change[gait_vector.TOE_OUT]
     return own
 

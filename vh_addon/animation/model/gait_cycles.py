@@ -34,24 +34,25 @@ from .trunk_angles import trunk_rotations
 
 # For a person of 1.75 m, in m/s.
 TOP_WALK = 2.1
-_WALKS = (0, 0.3, 0.6, 0.9, 1.2, 1.6, TOP_WALK)
-_RUNS = (2.3, 3, 4, 6, 9)
+_SPEEDS = (0, 0.3, 0.6, 0.9, 1.2, 1.6, TOP_WALK, 2.3, 3, 4, 6, 9)
 _ARM_SPREAD, _HIP_X = math.radians(5), 0.09  # of the model's body
 _TOE_OUT, _TUCK = np.radians([(6, 4), (9, 17)])  # of the feet and the upper arms, walking and running
 _PRONATION = 0.2  # radians
-_LONGEST_STEP, _SLOWEST_STEP, _QUICKEST_STEP = 0.86, 0.66, 0.24  # of the hip's height; seconds
+_SLOWEST_STEP, _MARKING_STEP, _QUICKEST_STEP = 0.72, 0.5, 0.24  # seconds
+_LONGEST_STEP = 0.9  # of the hip's height
+LONGEST_CONTACT = 1.02  # of the hip's height: how far a runner goes on one foot
 _WIDER = 0.014  # metres by which shoes set each foot further out than markers show
 
 
 def model_cycles(body: Body) -> list[Cycle]:
     """Return a body's walks and runs, in order of speed."""
     size = math.sqrt(body.height / HEIGHT)
-    return [_walk(body, speed * size) for speed in _WALKS] + [_run(body, speed * size) for speed in _RUNS]
+    return [_cycle(body, speed * size, speed > TOP_WALK) for speed in _SPEEDS]
 
 
 def model_stance(body: Body) -> IdleCycle:
     """Return standing at ease and still: the walk's carriage, with the feet a little apart."""
-    walk = _walk(body, 0)
+    walk = _cycle(body, 0, runs=False)
     angles = parts_of(gait_spaces()[0].at(0) + usual_posture(False)).trunk[[0, 0]]
     xs = SIDES * max(1.15 * np.abs(body.joints[ANKLE, X]).mean(), abs(walk.timing[0, cycles.FOOTPRINT_X]))
     footprints = np.column_stack([xs, body.joints[ANKLE, Y] + 0.01 * body.height, SIDES * math.radians(9)])
@@ -71,15 +72,10 @@ def foot_scales(body: Body) -> Floats:
     return scales
 
 
-def narrowest(body: Body) -> float:
-    """Return the metres from the middle within which no footprint lies, for the feet to have room."""
+def narrowest(body: Body, runs: Floats | float) -> Floats:
+    """Return how near the middle a footprint may lie, in metres. A runner's other foot passes above it."""
     inner = max(-(sole.outline[..., 0] * side).min() for sole, side in zip(body.soles, SIDES))
-    return float(inner) + 0.003 * body.height
-
-
-@cache
-def _waves() -> Floats:
-    return waves_at(PHASES)
+    return np.asarray((inner + 0.003 * body.height) * (1 - 0.6 * runs))
 
 
 @cache
@@ -98,56 +94,46 @@ def _rotations(body: Body, angles: Floats) -> Floats:
     return trunk_rotations(angles)
 
 
-def _cycle(body: Body, speed: float, vector: Floats, seconds: float, runs: bool) -> Cycle:
-    trunk, feet, timing = parts_of(vector + usual_posture(runs))
-    tables, (_, duty, lead, width, toe_out) = np.tensordot(_waves(), trunk, 1), timing[0]
-    x = max(width / _HIP_X * np.abs(body.joints[ANKLE, X]).mean(), narrowest(body) + 0.004 * body.height)
-    columns = seconds, duty, lead, SIDES * x, body.joints[ANKLE, Y], SIDES * toe_out
+def _cycle(body: Body, speed: float, runs: bool) -> Cycle:
+    like = model_speed(body, speed)
+    trunk, feet, timing = parts_of(mean_stride(like, runs) + usual_posture(runs))
+    tables, (log_seconds, duty, lead, width, toe_out) = np.tensordot(waves_at(PHASES), trunk, 1), timing[0]
+    seconds = math.exp(log_seconds) / model_speed(body, 1)
+    duty -= 0 if runs else 0.05 * body.stubbiness * min(like, 1)
+    x = max(width / _HIP_X * np.abs(body.joints[ANKLE, X]).mean(), float(narrowest(body, runs)))
+    columns = np.broadcast_arrays(seconds, duty, lead, SIDES * x, body.joints[ANKLE, Y], SIDES * toe_out)
     pelvis = tables[:, OFFSET] * body.leg_length / LEG_LENGTH
-    rotations = _rotations(body, tables)
-    return Cycle(speed, np.stack(np.broadcast_arrays(*columns), axis=1), feet * foot_scales(body), pelvis, rotations)
+    return Cycle(speed, np.stack(columns, axis=1), feet * foot_scales(body), pelvis, _rotations(body, tables))
 
 
-def _seconds(body: Body, speed: float, runs: bool) -> float:
-    """A step's, which goes on as a power of the speed past those that were recorded."""
+def mean_stride(speed: float, runs: bool) -> Floats:
+    """Return the mean person's stride at any m/s of the model's body, less its `usual_posture`."""
     space = gait_spaces()[runs]
-    mean, by_speed = (parts_of(vector).timing[0, LOG_SECONDS] for vector in (space.mean, space.by_speed))
-    return float(np.exp(mean) * (model_speed(body, speed) / space.speeds[1]) ** by_speed / model_speed(body, 1))
+    stride, recorded = space.at(speed), float(np.clip(speed, space.speeds[0], space.speeds[2]))
+    _, feet, timing = parts_of(stride)
+    power, seconds = parts_of(space.by_speed).timing[0, LOG_SECONDS], math.exp(timing[0, LOG_SECONDS])
+    if runs:
+        seconds = max(seconds * (speed / recorded) ** power, _QUICKEST_STEP)
+        timing[:, [DUTY, LEAD]] *= min(LONGEST_CONTACT * HIP_HEIGHT / (2 * seconds * speed) / timing[0, DUTY], 1)
+        pitches = feet[..., : cycles.TOE_PITCH + 1]
+        pitches -= np.minimum(pitches, 0) * np.clip((speed - 3.5) / 2.5, 0, 1)  # a sprinter lands flat
+    else:
+        _slow_down(stride, min(speed / recorded, 1) ** 0.7)
+        longest = min(_SLOWEST_STEP, _LONGEST_STEP * HIP_HEIGHT / speed) if speed else _MARKING_STEP
+        seconds = min(seconds * (max(speed, 1e-3) / recorded) ** power, longest)
+    timing[:, LOG_SECONDS] = math.log(seconds)
+    return stride
 
 
-def _walk(body: Body, speed: float) -> Cycle:
-    space, like, quickness = gait_spaces()[0], model_speed(body, speed), model_speed(body, 1)
-    seconds = 0.5 / quickness
-    if speed:
-        seconds = min(_seconds(body, speed, False), _SLOWEST_STEP / quickness, _LONGEST_STEP * body.hip_height / speed)
-    vector = space.at(like)
-    trunk, feet, timing = parts_of(vector)
-    step = min(like / space.speeds[0], 1) ** 0.7  # as a part of the shortest that was recorded
+def _slow_down(stride: Floats, step: float) -> None:
+    """Fade, in place, from the shortest step that was recorded, at 1, to marking time at 0."""
+    (trunk, feet, timing), swing = parts_of(stride), np.clip(PHASES - 1, 0, 1)[:, None]
     sway = trunk[1:3, OFFSET, X] * (2.6 - 1.6 * step)  # slow steps must carry the weight across
     trunk[1:] *= 0.1 + 0.9 * step
     trunk[:, OFFSET, Z] *= step
     trunk[0, OFFSET, Z] -= 0.003 * (1 - step)
     trunk[1:3, OFFSET, X] = sway
     feet[:] *= np.where(np.isin(np.arange(cycles.FOOT_COLUMNS), [cycles.PROGRESS, cycles.LIFT]), 1, 0.2 + 0.8 * step**2)
-    feet[..., cycles.PROGRESS] += (1 - step) * (smoothstep(PHASES - 1)[:, None] - feet[..., cycles.PROGRESS])
-    feet[..., cycles.LIFT] += (1 - step) * (_marking_time()[:, None] - feet[..., cycles.LIFT])
+    feet[..., cycles.PROGRESS] += (1 - step) * (smoothstep(swing) - feet[..., cycles.PROGRESS])
+    feet[..., cycles.LIFT] += (1 - step) * (0.036 * np.sin(np.pi * swing) ** 1.2 - feet[..., cycles.LIFT])
     timing[:, [DUTY, LEAD, WIDTH]] += (1 - step) * ((0.69, 0.6, _HIP_X - _WIDER) - timing[:, [DUTY, LEAD, WIDTH]])
-    timing[:, DUTY] -= 0.05 * body.stubbiness * min(like, 1)
-    return _cycle(body, speed, vector, seconds, runs=False)
-
-
-def _marking_time() -> Floats:
-    return 0.036 * np.sin(np.pi * np.clip(PHASES - 1, 0, 1)) ** 1.2
-
-
-def _run(body: Body, speed: float) -> Cycle:
-    like = model_speed(body, speed)
-    seconds = max(_seconds(body, speed, True), _QUICKEST_STEP / model_speed(body, 1))
-    vector = gait_spaces()[1].at(like)
-    _, feet, timing = parts_of(vector)
-    pitches = feet[..., : cycles.TOE_PITCH + 1]
-    pitches -= np.minimum(pitches, 0) * np.clip((like - 1) / 5, 0, 1)  # a sprinter lands flat
-    # A foot can stay down for only so much ground.
-    longest = body.hip_height * (0.76 + 0.2 * np.clip((like - 2.1) / 2.7, 0, 1))
-    timing[:, [DUTY, LEAD]] *= min(longest / (2 * seconds * speed) / timing[0, DUTY], 1)
-    return _cycle(body, speed, vector, seconds, runs=True)

@@ -75,8 +75,8 @@ def _vector_of(cycle: Cycle, runs: bool) -> Floats:
     trunk[:], feet[:] = np.tensordot(_TO_WAVES, tables[:-1], 1), cycle.feet
     if not runs:
         feet[..., : cycles.TOE_PITCH + 1] *= 1 - _FLAT[:, None]
-    gains = np.diff(feet[..., cycles.PROGRESS], axis=0, prepend=0).clip(0) * _FREE[:, None] ** 0.25
-    feet[..., cycles.PROGRESS] = gains.cumsum(axis=0) / (gains.sum(axis=0) + 1e-9)
+        gains = np.diff(feet[..., cycles.PROGRESS], axis=0, prepend=0).clip(0) * _FREE[:, None] ** 0.25
+        feet[..., cycles.PROGRESS] = gains.cumsum(axis=0) / (gains.sum(axis=0) + 1e-9)
     feet[..., [cycles.ASIDE, cycles.YAW, cycles.ROLL]] *= _FREE[:, None, None]
     seconds, duty, lead, x, _, yaw = cycle.timing.T
     timing[:] = np.column_stack([np.log(seconds), duty, lead, SIDES * x, SIDES * yaw])

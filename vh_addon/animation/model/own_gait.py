@@ -9,7 +9,7 @@ from ...base.arrays import Floats
 from ...base.errors import InputError
 from ..cast.assets import mannequin_rig
 from ..clips.retarget import Capture
-from .gait_cycles import usual_posture
+from .gait_cycles import mean_stride, usual_posture
 from .gait_examples import GaitExample, examples_in
 from .gait_space import GaitSpace, at_usual_vigour, gait_spaces
 from .gait_vector import SIZE
@@ -37,7 +37,8 @@ def fit_to_examples(examples: Sequence[GaitExample]) -> FittedGait:
 def _fitted(space: GaitSpace, examples: list[GaitExample]) -> tuple[Floats, Floats]:
     if not examples:
         return np.zeros(len(space.components)), np.zeros(SIZE)
-    runs, differences = examples[0].runs, [each.motion - space.at(each.speed) for each in examples]
+    runs = examples[0].runs
+    differences = [each.motion - mean_stride(each.speed, runs) for each in examples]
     if not runs:
         differences = [at_usual_vigour(own, each.speed, space.speeds[1]) for own, each in zip(differences, examples)]
     posture = np.mean([each.posture for each in examples], axis=0) - usual_posture(runs)
