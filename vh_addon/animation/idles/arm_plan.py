@@ -16,7 +16,7 @@ from .cues import Wish
 from .easing import sum_of_moves
 from .freedom import ARMS, BRIEF, Taken
 from .holds import ArmRange, Limits, Swing, reach_of
-from .repertoire import Hands, Idle, Need
+from .repertoire import HANGING, Hands, Idle, Need
 from .spots import SEATED, Spot
 from .temperament import Temperament
 
@@ -24,6 +24,7 @@ _WORTH_IT = 1.1  # seconds for which a posture must be free, or it is not taken 
 _HASTE = 0.72  # of a move's usual seconds, when something else wants the arm
 _LIFT = 0.013  # lengths of the leg by which a spot varies
 _SWIVEL = 0.12  # radians, of the elbow
+_AT_ONCE = ("hanging", "pockets", "phone", "folded")  # what people do as soon as they have stopped
 _READING = 0.55  # the usual level of a phone
 
 
@@ -65,19 +66,27 @@ class ArmPlan:
     def _choices(self, cue: Wish) -> Iterator[_Option]:
         """From the most that the cue asks for to the least."""
         posture, side, usual = cue.posture, cue.side, (Need.STANDSTILL, Need.SILENCE)
+        is_own = self._person.asked is None
+        settled = (*usual, Need.LEISURE) if is_own and posture.name not in _AT_ONCE else usual
         hands = posture.forms[cue.form if self.can(posture, side, cue.form) else 0]
         if (fidget := cue.fidget) and self.can(fidget, cue.fidget_side):
             stays = fidget.forms[0][1] or (None if Need.HEAD in posture.needs else hands[cue.fidget_side == side])
             if not (posture.tilt > 3 or (posture.joined and fidget.forms[0][1])):
                 yield self._choice(
-                    cue.fidget_side, (fidget.forms[0][0], stays), fidget, *usual, *fidget.needs, *posture.needs
+                    cue.fidget_side, (fidget.forms[0][0], stays), fidget, *settled, *fidget.needs, *posture.needs
                 )
-        yield self._choice(side, hands, posture, *usual, *posture.needs)
+        yield self._choice(side, hands, posture, *settled, *posture.needs)
         if posture is self._person.habit:
             yield self._choice(side, posture.forms[0], posture, Need.EASY_PACE, Need.SILENCE, *posture.needs)
         if not posture.joined and Need.HEAD not in posture.needs:
-            yield self._choice(side, (None, posture.forms[0][1]), None, Need.STANDSTILL, *posture.needs)
-            yield self._choice(side, (posture.forms[0][0], None), None, *usual, *posture.needs)
+            alone = [need for need in settled if need is not Need.SILENCE]  # one can talk with the other hand
+            lead, other = posture.forms[0]
+            if other:
+                yield self._choice(side, (None, other), None, *alone, *posture.needs)
+            if lead:
+                yield self._choice(side, (lead, None), None, *settled, *posture.needs)
+        if is_own and not self._seated and self.can(HANGING, side, cue.form):
+            yield self._choice(side, HANGING.forms[cue.form], HANGING, *usual)
         yield self._choice(side, (None, None), None)
 
     def follow(

@@ -9,9 +9,9 @@ from .repertoire import FIDGETS, Idle, Need
 from .temperament import Dice, Temperament, pick
 
 EARLIEST = -9.0  # seconds; before this, nobody is seen
-_FIDGETS = 0.27  # of the large moves
+_FIDGETS = 0.25  # of the large moves
 _ADJUSTING = (3.6, 8.0)  # seconds between small moves, which give the wrists the range that recorded ones have
-_CALMER = 1.75  # times the fitted interval between them, as many of the recordings are of a fidget and no more
+_CALMER = 2.1  # times the fitted interval between them, as many of the recordings are of a fidget and no more
 _LEADING = 0.75  # how often a posture is led by the hand that the person writes with
 _FAVOURITE, _HABIT = 2.0, 25.0  # times the weight of the first posture, and of one that is kept while walking
 

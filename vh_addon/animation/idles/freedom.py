@@ -28,6 +28,7 @@ from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED, STEEPNESS
 from ..locomotion.gait import LEAD_IN
 from .repertoire import Need
+from .temperament import dealt
 
 Span = tuple[float, float]  # seconds into the shot
 
@@ -37,6 +38,7 @@ BRIEF = 0.65  # seconds: what would be let go of so soon after the first frame i
 _STIRRING, _TURNING = 0.04, 0.2  # m/s and radians a second
 _HURRYING = 1.75  # m/s, at 1.75 m tall
 _LETTING_GO = 0.55  # seconds
+_LEISURE = 16.0  # seconds; the most for which one stands before settling into a posture
 _SINKING = 2.2  # seconds from starting to sit down until even the slow are on the seat
 _ELBOW_ROOM, _LOOK = 0.5, STEP * elbow_room.EVERY  # metres from one's middle, and seconds between measures of it
 _BARE_HAND = 0.17  # of the height
@@ -153,6 +155,8 @@ class Freedom:
             spans = spans + self._played + (self._unseated() if seated else self._postures + self._captured)
         elif need is Need.STANDSTILL and not seated:
             spans = self._walking
+        elif need is Need.LEISURE and not seated:
+            spans = [(start, end + _LEISURE * dealt(context, "leisure")) for start, end in self._walking]
         elif need is Need.EASY_PACE:
             root, fastest = context.trajectory, _HURRYING * math.sqrt(context.body.height / 1.75)
             spans = _runs((root[:, SPEED] > fastest) | (root[:, STEEPNESS] > 0.6), self.begins, STEP, 0.6, 4)

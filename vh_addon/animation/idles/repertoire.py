@@ -19,6 +19,7 @@ class Need(IntEnum):
     SOLITUDE = auto()  # nor listening
     ROOM = auto()  # for elbows
     STANDSTILL = auto()
+    LEISURE = auto()  # it has stood for long enough to expect a wait
     EASY_PACE = auto()  # at most a walk, and no stairs
     BARE_BACK = auto()
     BARE_HEAD = auto()
@@ -56,8 +57,8 @@ _SMALL = (None, at.ON_THIGH, at.AT_HEM, at.BY_THIGH)  # what a hanging hand does
 HANGING = Idle("hanging", 26, (*((spot, None) for spot in _SMALL), (None, at.ON_THIGH), (None, at.AT_HEM)))
 POCKET = Idle("pockets", 11, tuple((spot, at.IN_POCKET) for spot in _SMALL), walks=True, cheer=-0.5)
 PHONE = Idle("phone", 3.5, _PHONES, (_HEAD, _ALONE), walks=True, stoop=3, bow=27, age=-2)
-_FOLDED = Idle("folded", 10, _FOLDS, joined=True, stoop=-1.5, cheer=-0.6)
-_CHIN = Idle("chin", 2, _CHINS, (_HEAD,), joined=True, stoop=2, bow=6, cock=4, brief=True)
+_FOLDED = Idle("folded", 9.5, _FOLDS, joined=True, stoop=-1.5, cheer=-0.6)
+_CHIN = Idle("chin", 1.3, _CHINS, (_HEAD,), joined=True, stoop=2, bow=6, cock=4, brief=True)
 _TWO_THUMBS = Idle("phone", 3, _TYPING, (_HEAD, _ALONE), joined=True, stoop=4, bow=30, age=-2.5)
 _POCKETS = ((at.IN_POCKET,) * 2, (at.AT_POCKET, at.IN_POCKET), (at.IN_POCKET, at.AT_POCKET), (at.AT_POCKET,) * 2)
 _HIPS = ((at.ON_HIP,) * 2, (at.BEHIND_HIP,) * 2, (at.LOW_ON_HIP, at.ON_HIP), (at.ON_HIP, at.LOW_ON_HIP))
@@ -78,7 +79,7 @@ STANDING = (
     _TWO_THUMBS,
     _FOLDED,
     _CHIN,
-    Idle("phone", 0.6, ((at.AT_EAR, None), (at.AT_EAR, at.AT_HEM)), (_HEAD, _ALONE), bow=5, cock=7, brief=True),
+    Idle("phone", 0.4, ((at.AT_EAR, None), (at.AT_EAR, at.AT_HEM)), (_HEAD, _ALONE), bow=5, cock=7, brief=True),
 )
 
 _THIGHS = (None, None), (at.ON_KNEE, None), (None, at.HIGH_ON_THIGH), (at.HIGH_ON_THIGH, None), (at.ON_KNEE,) * 2
