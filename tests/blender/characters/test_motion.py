@@ -102,6 +102,13 @@ def test_check_and_bake_name_what_is_skipped(project, capfd):
         assert capfd.readouterr().err.count("cut.bvh is skipped") == 1
 
 
+def test_check_says_when_a_library_or_a_gait_would_not_show(project, data, capfd):
+    assert vh("check", shot_in(project, "captures/Topple_02.bvh", gait="old")) == 0
+    assert "no take of its `motion` stands, walks or runs" in capfd.readouterr().err
+    assert vh("check", shot_in(project, str(data / "motions/walk_02_01.bvh"), gait="old")) == 0
+    assert "`gait` shapes only what the library lacks" in capfd.readouterr().err
+
+
 def test_a_creature_cannot_have_a_library(project, data, capfd):
     fox = {"file": str(data / "characters/Fox.glb"), "height": 0.5, "clips": {"walk": "Walk"}, "motion": "captures"}
     assert (

@@ -9,6 +9,7 @@ from ...animation.clips.retarget import Capture, capture_of
 from ...animation.matching.coverage import coverage
 from ...animation.model.own_gait import fit_to_capture
 from ...base.errors import InputError
+from ...base.plurals import first_few
 from ...character.rig import Recording
 from ...formats.captures.library import LibraryTake, MotionLibrary
 from ...shot.model import Character, Clip, Group, Shot
@@ -52,6 +53,21 @@ class CharacterCaptures:
         gait_captures = {clip: self._gait(character, clip, own) for clip in clips}
         return replace(humanoid, captures=self._library(character), gait_captures=gait_captures)
 
+    def note_unused(self, character: Character) -> None:
+        """Add a notice of a library that nobody can move with, or of gaits that its takes replace."""
+        if not (self._posing and character.motion):
+            return
+        if not coverage(self._library(character)).used:
+            self._notices.append(
+                f"Character '{character.name}': no take of its `motion` stands, walks or runs, so it moves as if it "
+                "had none. `vh inspect FOLDER` says what each take does instead."
+            )
+        elif names := [f"'{group.name}'" for group in self._groups(character) if group.gait or character.gait]:
+            self._notices.append(
+                f"Character '{character.name}': it walks as its `motion` was captured, so in {first_few(names)} the "
+                "`gait` shapes only what the library lacks. For that gait throughout, cast one with no `motion`."
+            )
+
     def check_creature(self, character: Character) -> None:
         """Refuse what only a humanoid can have."""
         if keys := [key for key in ("motion", "gait") if getattr(character, key)]:
@@ -80,11 +96,6 @@ class CharacterCaptures:
             except InputError as error:
                 raise InputError(f"{character.origin}: {error.mistakes[0]}", *error.mistakes[1:]) from error
             self._notices += library.notices
-            if not coverage(library.captures).used:
-                self._notices.append(
-                    f"Character '{character.name}': no take of its `motion` stands, walks or runs, so it moves as if "
-                    "it had none. `vh inspect FOLDER` says what each take does instead."
-                )
         return self._libraries[character.motion].captures
 
     def _gait(self, character: Character, clip: Clip, own: Callable[[str], Recording] | None) -> Capture:

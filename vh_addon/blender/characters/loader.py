@@ -101,6 +101,7 @@ class LoadedCharacters:
         earlier = self._made.count
         variants = self._load_mannequins(sized, roles) if character.is_mannequin else [self._load(sized, roles)]
         self.variants[character] = variants
+        self._captures.note_unused(character)
         for variant in variants:
             lost = [loss for appearances in self._appearances(variant) for loss in appearance_losses(appearances)]
             self._lost_on_instances.setdefault(variant, []).extend(_about(character, lost))
