@@ -77,8 +77,9 @@ def personal_angles(
     angles[:, COLLAR[0] : OFFSET] *= (_AT_REST + (1 - _AT_REST) * walking)[:, None, None]
     angles[:, OFFSET] *= walking[:, None]
     weights[:, :4] *= vigours[:, None]
-    swings = (weights[:, :, None] * waves_at(phase)[:, None, 1:]).reshape(len(phase), -1)
-    angles += (swings @ trunks[:, 1:].reshape(swings.shape[1], -1)).reshape(angles.shape)
+    used = np.flatnonzero(weights.any(axis=0))  # most never run
+    swings = (weights.T[used, None] * waves_at(phase).T[1:]).reshape(-1, len(phase))
+    angles += (swings.T @ trunks[used, 1:].reshape(len(swings), TRUNK * 3 + 3)).reshape(angles.shape)
     if gaits.free_arms.min() < 1 or not gaits.stands_modelled:
         angles[:, COLLAR[0] : OFFSET] *= free_arms[:, None, None]
     return angles

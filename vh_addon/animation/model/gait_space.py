@@ -25,7 +25,8 @@ class GaitSpace:
     by_speed: Floats  # (SIZE,): the change for each factor of e
     components: Floats  # (numbers, SIZE): a person's numbers weigh these
     spread: Floats  # (numbers, numbers): from a standard normal draw to a likely person's numbers
-    drift: Floats  # (ways, WAVES, TRUNK + 1, 3): how one person's trunk differs from stride to stride, for each sd
+    # (ways, WAVES, TRUNK + 1, 3): how a trunk differs from stride to stride. The walk's serves both, as runs are brief.
+    drift: Floats
 
     @classmethod
     def of(cls, arrays: Mapping[str, Floats], kind: str) -> Self:

@@ -1,6 +1,7 @@
 """One person's walk and run: a point in each of the model's spaces, and a drift about it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ from ...base.arrays import Floats
 from ...character.skeleton import COLLAR, HEAD, NECK, SHOULDER, SIDES, WRIST
 from ...maths.rotations import X, Y, Z
 from ..locomotion.cycles import PHASES
-from .gait_space import gait_spaces
-from .gait_styles import Adjustment, adjust, adjustment_for
+from .gait_space import GaitSpace, gait_spaces
+from .gait_styles import adjust, adjustment_for
 from .gait_vector import SIZE, TOE_OUT, GaitParts, parts_of, waves_at
 
 _STEPS = 127  # after which the drift comes round again, on the other foot
@@ -56,24 +57,31 @@ class GaitTraits(NamedTuple):
 
 def traits_of(walker: Walker) -> GaitTraits:
     """Return what sets a person's walk and run apart."""
-    spaces, own, ways = gait_spaces(), np.zeros((2, SIZE)), len(gait_spaces()[0].drift)
-    means, noise, side = np.array([space.mean for space in spaces]), np.zeros((_STEPS, ways + 2)), 0
-    asked = means.copy()
-    if fitted := walker.fitted:
-        asked += fitted.postures + [numbers @ space.components for numbers, space in zip(fitted.numbers, spaces)]
+    spaces, (means, ways) = gait_spaces(), _ways_to_differ(gait_spaces())
+    own, noise, side = np.zeros((2, SIZE)), np.zeros((_STEPS, len(spaces[0].drift) + 2)), 0
     if walker.seed is not None:
         random = np.random.default_rng(int(walker.seed * 2**53))
-        own = _drawn(random, means) * (_AMONG_COPIES if fitted else 1)
+        own = _drawn(random, means, ways)
         side, noise = int(random.integers(2)), _bounded(random, *noise.shape)
-    by = Adjustment() if fitted else adjustment_for(walker.style, walker.age, walker.bulk, walker.feminine)
-    whole = asked + own
-    both = np.array([asked, whole])
-    adjust(both, by, side)
-    if walker.seed is not None:
-        _hold_arms_clear(both[1])
-    # One step takes a little after the last.
-    noise = (0.85 * noise + 0.5 * np.roll(noise, 1, axis=0)) * max(1 + by.unevenness, 0)
-    return GaitTraits(parts_of(both[1] - both[0]), parts_of(both[0] - means), noise[:, 2:], noise[:, :2] * _WANDER)
+    if fitted := walker.fitted:
+        asked = fitted.postures + [numbers @ space.components for numbers, space in zip(fitted.numbers, spaces)]
+        own *= _AMONG_COPIES
+    else:
+        years = None if walker.age is None else round(walker.age)
+        gains, shifts, unevenness = _adjusted(walker.style, years, walker.bulk, walker.feminine, side)
+        asked, own, noise = means * (gains - 1) + shifts, own * gains, noise * max(1 + unevenness, 0)
+    if walker.seed is not None and not fitted:
+        parts_of(own).trunk[:, 0, SHOULDER, Y] -= SIDES * _lacking_room(means + asked + own)
+    noise[1:] = 0.85 * noise[1:] + 0.5 * noise[:-1]  # one step takes a little after the last
+    return GaitTraits(parts_of(own), parts_of(asked), noise[:, 2:], noise[:, :2] * _WANDER)
+
+
+@lru_cache(maxsize=1024)
+def _adjusted(style: str, age: int | None, bulk: float, feminine: float, side: int) -> tuple[Floats, Floats, float]:
+    """What each number of a stride is multiplied by, what is then added, and the change in unevenness."""
+    by, strides = adjustment_for(style, age, bulk, feminine), np.outer((0.0, 1.0), np.ones(SIZE))
+    adjust(strides, by, side)
+    return strides[1] - strides[0], strides[0], by.unevenness
 
 
 def _bounded(random: np.random.Generator, *shape: int) -> Floats:
@@ -81,27 +89,36 @@ def _bounded(random: np.random.Generator, *shape: int) -> Floats:
     return _MOST * np.tanh(1.25 * random.standard_normal(shape) / _MOST)
 
 
-def _drawn(random: np.random.Generator, means: Floats) -> Floats:
-    own = np.array([_bounded(random, len(space.spread)) @ space.spread @ space.components for space in gait_spaces()])
-    (trunk, _, timing), swing = parts_of(own), parts_of(means).trunk[:, 1:3, SHOULDER, X]
+@lru_cache(maxsize=1)
+def _ways_to_differ(spaces: tuple[GaitSpace, ...]) -> tuple[Floats, list[Floats]]:
+    """The mean walk and run; and for each, and then for the posture of both, (ways, SIZE) standard deviations."""
+    # Skeletons disagree too much on posture for it to be fitted. These degrees are from studies of standing.
+    postures = np.zeros((8, SIZE))
+    (back, head, tilt, level, forward, tuck, palms, _), timing = (
+        parts_of(postures).trunk[:, 0],
+        parts_of(postures).timing,
+    )
+    back[: HEAD + 1, X] = -1.6, -0.8, 0.6, 2, 2.4, 0
+    head[NECK : HEAD + 1, X], tilt[NECK : HEAD + 1, Y] = (1.8, 3), (0.7, 1.2)
+    level[COLLAR, Y], forward[COLLAR, Z], tuck[SHOULDER, Z], palms[WRIST, Z] = np.outer((2, 3, 5, 9), SIDES)
+    timing[-1, :, TOE_OUT] = 3.5
+    ways = [*(space.spread @ space.components for space in spaces), np.radians(postures)]
+    return np.array([space.mean for space in spaces]), ways
+
+
+def _drawn(random: np.random.Generator, means: Floats, ways: list[Floats]) -> Floats:
+    walk, run, posture = (_bounded(random, len(each)) @ each for each in ways)
+    own = np.array([walk, run]) + posture
+    trunk, swing = parts_of(own).trunk, parts_of(means).trunk[:, 1:3, SHOULDER, X]
     # An arm may hang nearly still, but never swings with its own leg.
     lost = -(trunk[:, 1:3, SHOULDER, X] * swing).sum(axis=1) / np.square(swing).sum(axis=1)
     trunk[:, 1:3, SHOULDER, X] += swing * np.maximum(lost - 1 + _LEAST_SWING, 0)[:, None]
-    # Skeletons disagree too much on posture to be fitted. These spreads, in degrees, are from studies of standing.
-    back, head, tilt, level, forward, tuck, palms, toes = np.radians(_bounded(random, 8) * (2, 3, 1.2, 2, 3, 5, 9, 3.5))
-    trunk[:, 0, : HEAD + 1, X] += back * np.array([-0.8, -0.4, 0.3, 1, 1.2, 0])
-    trunk[:, 0, NECK : HEAD + 1, :2] += np.outer((0.6, 1), (head, tilt))
-    trunk[:, 0, COLLAR, 1:] += np.outer(SIDES, (level, forward))
-    trunk[:, 0, SHOULDER, Z] += SIDES * tuck
-    trunk[:, 0, WRIST, Z] += SIDES * palms
-    timing[..., TOE_OUT] += toes
     return own
 
 
-def _hold_arms_clear(strides: Floats) -> None:
-    """An arm may cross in front of the body or behind it, but not through the hip."""
+def _lacking_room(strides: Floats) -> Floats:
+    """How much further out each arm must be carried. It may cross in front of the body or behind, but not the hip."""
     shoulders = parts_of(strides).trunk[:, :, SHOULDER]
-    angles = np.einsum("pw,kwsa->pksa", _WAVES, shoulders)
-    needed = _CLEAR + SIDES * angles[..., Y] - 0.35 * np.maximum(np.abs(angles[..., X]) - 0.3, 0)
-    at_rest = 1.2 * _CLEAR + SIDES * shoulders[:, 0, :, Y]
-    shoulders[:, 0, :, Y] -= SIDES * np.maximum(np.maximum(needed.max(axis=0), at_rest), 0)
+    angles = (_WAVES @ shoulders.reshape(2, -1, 6)).reshape(2, -1, 2, 3)
+    passing = SIDES * angles[..., Y] - 0.35 * np.maximum(np.abs(angles[..., X]) - 0.3, 0)
+    return np.maximum(_CLEAR + np.maximum(passing.max(axis=1), 0.2 * _CLEAR + SIDES * shoulders[:, 0, :, Y]), 0)
