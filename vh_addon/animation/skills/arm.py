@@ -1,5 +1,6 @@
 """One arm, posed in the chest's space: that of the neutral pose, as if the chest had not moved from it."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -7,11 +8,10 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...character.girth import Girth
 from ...character.joint_limits import rotation_of
-from ...character.skeleton import COLLAR, SHOULDER, SIDES, WRIST
+from ...character.skeleton import COLLAR, SIDES, WRIST
 from ...maths.filters import sample_between, smoothstep
 from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import (
-    IDENTITY,
     X,
     Y,
     Z,
@@ -24,6 +24,7 @@ from ...maths.rotations import (
     shortest_arc,
 )
 from ...maths.two_bone_ik import ELBOW_BEND, solve_two_bone
+from ...shot.joints import Angles
 from ..limbs import UP
 from .manner import fitted
 from .pose_editor import Amount, PoseEditor, vectors
@@ -32,8 +33,16 @@ _CHAIN = np.arange(4) - 1  # the parents of collar, shoulder, elbow and wrist
 _FOLD, _EASY, _STRETCH = 0.28, 0.94, 0.995  # of the arm's length
 _FOREARM_TWIST = 0.55  # its fraction of the hand's
 _LEANS = np.radians(np.arange(0, 80, 4))  # of an arm from straight up
-_BY_THE_SIDE = np.array([(0.0, 0, 0), (-35, 55, -60), (15, 0, 0), (0, 0, 0)])  # degrees of the arm's four joints
+# Degrees of shoulder and elbow. No pose within the limits is half a turn from the first, so blends go the right way.
+_MIDDLE, _BY_THE_SIDE = ((40, 50, 0), (0, 0, 0)), ((-35, 55, -60), (15, 0, 0))
 _SOFT = 0.06  # arm lengths over which a hand that nears the skin is turned aside
+
+
+@cache
+def _both_arms(shoulder: Angles, elbow: Angles) -> Floats:
+    """(2, 4, 4) rotations of the four joints of each."""
+    degrees = np.array([(0, 0, 0), shoulder, elbow, (0, 0, 0)], float)
+    return np.array([[rotation_of(collar + joint, own) for joint, own in enumerate(degrees)] for collar in COLLAR])
 
 
 class ArmPose(NamedTuple):
@@ -62,8 +71,6 @@ class Arm:
         rest = editor.context.body.joints[self._own]
         self._offsets, self.lengths = np.diff(rest, axis=0, prepend=0), -np.diff(rest[1:, 2])
         self.length, self.shoulder = float(self.lengths.sum()), rest[1]
-        # Every pose within the limits is less than half a turn from these, so a blend never goes the wrong way round.
-        self._middles = np.array([IDENTITY, rotation_of(SHOULDER[side], np.array([40.0, 50, 0])), IDENTITY, IDENTITY])
 
     def way(self, out: Amount = 0, ahead: Amount = 0, up: Amount = 0) -> Floats:
         return vectors(ahead, self.sign * out, up)
@@ -143,7 +150,8 @@ class Arm:
         The hand bows out and ahead on its way, as recorded ones do, and goes round the body from wherever it was.
         """
         ends = [each[:, self._own] for each in (self._editor.before, self._editor.local)]
-        before, after = (each * np.copysign(1, (each * self._middles).sum(axis=2, keepdims=True)) for each in ends)
+        middle = _both_arms(*_MIDDLE)[self.side]
+        before, after = (each * np.copysign(1, (each * middle).sum(axis=2, keepdims=True)) for each in ends)
         local = normalise(before + weight[:, None, None] * (after - before))
         if len(rows := np.flatnonzero((weight > 0) & (weight < 1))):
             local[rows] = self._on_its_way(before[rows], after[rows], weight[rows, None], bow, rows)
@@ -156,7 +164,7 @@ class Arm:
         # From behind the back, the arm swings out by the side. The straight way is through the body.
         behind = smoothstep((start[:, 1:2] - self._girth.axis) / (0.3 * self.length) - 0.2)
         behind *= smoothstep(1.5 - self.sign * start[:, :1] / abs(self.shoulder[0])) * moves
-        aside = np.array([rotation_of(self._own.start + joint, degrees) for joint, degrees in enumerate(_BY_THE_SIDE)])
+        aside = _both_arms(*_BY_THE_SIDE)[self.side]
         local = before + weight[..., None] * (after - before)
         local = normalise(
             local + (0.75 * behind * middle * (1 - weight))[..., None] * (aside - (2 * before + after) / 3)

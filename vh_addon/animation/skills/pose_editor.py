@@ -6,7 +6,20 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.joint_limits import rotation_of
-from ...character.skeleton import ANKLE, CHEST, HIP, PARENTS, PELVIS, WAIST, Poses, joint_positions, to_local, to_world
+from ...character.skeleton import (
+    ANKLE,
+    CHEST,
+    HIP,
+    JOINTS,
+    PARENTS,
+    PELVIS,
+    TRUNK,
+    WAIST,
+    Poses,
+    joint_positions,
+    to_local,
+    to_world,
+)
 from ...maths.rotations import X, compose, from_axis_angle, from_up_and_left, inverse, nlerp
 from ...maths.two_bone_ik import bone_angles
 from ...take.records import LEFT_ARM, RIGHT_ARM
@@ -42,7 +55,8 @@ class PoseEditor:
 
     def rotation(self, joint: int) -> Floats:
         """(frames, 4), in the world's axes."""
-        return to_world(self.local)[:, joint]
+        own = self.local[:, joint]
+        return own.copy() if joint == PELVIS else compose(self.rotation(PARENTS[joint]), own)
 
     def set(self, joint: int, bend: Amount = 0, side: Amount = 0, twist: Amount = 0, weight: Amount = 1) -> None:
         rotation = rotation_of(joint, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1))
@@ -57,8 +71,8 @@ class PoseEditor:
         self.local[:, PELVIS] = compose(rotation, self.local[:, PELVIS])
 
     def curve_spine(self, bend: Amount = 0, side: Amount = 0, twist: Amount = 0) -> None:
-        for joint in range(WAIST, CHEST + 1):
-            self.add(joint, bend / 3, side / 3, twist / 3)
+        third = rotation_of(WAIST, np.stack(np.broadcast_arrays(bend, side, twist), axis=-1) / 3)
+        self.local[:, WAIST : CHEST + 1] = compose(self.local[:, WAIST : CHEST + 1], third[..., None, :])
 
     def aim(self, joint: int, rotation: Floats, weight: Amount = 1) -> None:
         """Give a joint a rotation in the world's axes."""
@@ -88,14 +102,13 @@ class PoseEditor:
     def plant(self, translations: Sequence[Floats] = (), tips: Sequence[Floats] = ()) -> None:
         """Bend the legs to keep the feet as the context has them, but for a translation and a rotation of each."""
         context, hips = self.context, self.joints[:, HIP]
-        before = context.poses.rotations
+        before, rotations = context.poses.rotations, to_world(self.local)
         for side, (leg, foot) in enumerate(zip(LEG_JOINTS, FOOT_JOINTS)):
             hip, ankle = context.joints[:, HIP[side]], context.joints[:, ANKLE[side]]
             lines = ankle - hip, ankle + (translations[side] if translations else 0) - hips[:, side]
             hinge = knee_hinge(before, side)
             was, now = (reach_leg(context.body, side, line, hinge) for line in lines)
             # As a change from the same solution for the old pose, so that no move means no change.
-            for joint, rotation in zip(leg, compose(now, inverse(was), before[:, leg]).swapaxes(0, 1)):
-                self.aim(joint, rotation)
-            for joint in foot:
-                self.aim(joint, compose(tips[side], before[:, joint]) if tips else before[:, joint])
+            rotations[:, leg] = compose(now, inverse(was), before[:, leg])
+            rotations[:, foot] = compose(tips[side][..., None, :], before[:, foot]) if tips else before[:, foot]
+        self.local[:, TRUNK : len(JOINTS)] = to_local(rotations)[:, TRUNK : len(JOINTS)]
