@@ -51,7 +51,7 @@ def fit_skills(captures: Sequence[Capture]) -> dict[str, Floats] | None:
 
 
 _SPANS = (
-    *("raising_seconds", "lowering_seconds", "wave_height", "wave_seconds", "wave_swing", "pump_stroke", "both_up"),
+    *("raising_seconds", "lowering_seconds", "wave_seconds", "wave_swing", "pump_stroke", "both_up"),
     *("clap_seconds", "clap_place", "clap_opening", "clap_tilt", "clap_sway"),
 )
 _MEANS = ("raising", "lowering", "clap_curve", "unevenness")
@@ -163,10 +163,8 @@ def _held_up(arms: _Arms, rows: slice) -> Found:
     for side in np.flatnonzero(up):
         forearm = normalise(wrists[:, side] - elbows[:, side])
         if middles[1 - side, 2] < -0.5 and forearm[:, 2].mean() > 0.65:
-            sideways, other = leans[:, 1] * SIDES[side], np.degrees(np.arcsin(middles[1 - side, 0].clip(-1, 1)))
-            elbow = elbows[:, side].mean(axis=0)
-            yield "one_up", np.array([middles[side, 2], *middles[side, :2], *elbow, *sideways, other])
-            yield "wave_height", middles[side, 2]
+            elbow, sideways = elbows[:, side].mean(axis=0), leans[:, 1] * SIDES[side]
+            yield "one_up", np.array([middles[side, 2], *middles[side, :2], *elbow, *sideways])
         slants = np.degrees([np.arctan2(each[:, 0], each[:, 2]) for each in (forearm, arms.fingers[rows, side])]).T
         if forearm[:, 2].min() > 0 and len(beats := _beats(slants[:, 1], 10)):
             yield "wave_seconds", np.diff(beats).mean() / _RATE

@@ -171,6 +171,12 @@ def test_hands_go_round_the_body_from_other_postures(do, arms):
     assert all((each := depths(people, agent, 4)).max() < each[0] + 0.015 for agent in range(2))
 
 
+def test_a_hand_stays_on_the_lap_while_the_other_waves():
+    waving, still = (Performers(f"[start_seated, {do}]", 6, 1, fps=20).joints for do in ("{wave: right}", "wait"))
+    apart = np.linalg.norm(waving - still, axis=3).max(axis=(0, 1))
+    assert apart[WRIST[0]] < 0.005 and apart[SHOULDER[0]] > 0.03
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("build", BUILDS)
 def test_nobody_pops_or_puts_a_hand_through_the_body(build):

@@ -8,7 +8,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...character.girth import Girth
 from ...character.joint_limits import rotation_of
-from ...character.skeleton import COLLAR, SIDES, WRIST
+from ...character.skeleton import CHEST, COLLAR, SIDES, WRIST
 from ...maths.filters import sample_between, smoothstep
 from ...maths.forward_kinematics import local_to_model
 from ...maths.rotations import (
@@ -178,8 +178,25 @@ class Arm:
         cleared = self._within_reach(self.clear(self._off_the_thigh(wanted, fingers, rows), fingers, 0.04) - shoulder)
         line = wanted - shoulder
         line += moves * (1 - behind) * smoothstep(middle / 0.7) * (cleared - line)
+        return self._spanning(local, mixed, line)
 
-        # The elbow gives the length and the shoulder the direction, so that no move means no change.
+    def stay_put(self) -> None:
+        """Keep a low hand where the context has it on the hips, in a pocket or on the lap, however the trunk leans."""
+        editor, context, local = self._editor, self._editor.context, self._editor.local[:, self._own].copy()
+        wrist = context.joints[:, WRIST[self.side]] + editor.pelvis - context.poses.pelvis - editor.joints[:, CHEST]
+        wrist = context.body.joints[CHEST] + rotate(inverse(editor.rotation(CHEST)), wrist)
+        now = self._posed(local)
+        line, wanted = now.joints[:, 3] - now.joints[:, 1], wrist - now.joints[:, 1]
+        far = np.linalg.norm(line, axis=1, keepdims=True)
+        # An arm that is nearly straight only hangs that way, as its elbow would snap.
+        bent = smoothstep((0.98 - far / self.length) / 0.08)
+        wanted = normalise(wanted) * (far + bent * (np.linalg.norm(wanted, axis=1, keepdims=True) - far))
+        low = smoothstep((-line[:, 2:] / self.length - 0.4) / 0.2)
+        editor.local[:, self._own] = self._spanning(local, now, line + low * (wanted - line))
+
+    def _spanning(self, local: Floats, mixed: ArmPose, line: Floats) -> Floats:
+        """The elbow gives the length and the shoulder the direction, so that no move means no change."""
+        shoulder, wrist = mixed.joints[:, 1], mixed.joints[:, 3]
         upper, lower = self.lengths
         spans = np.linalg.norm([wrist - shoulder, line], axis=2)
         spans[1] = np.maximum(spans[1], np.minimum(spans[0], _FOLD * self.length))

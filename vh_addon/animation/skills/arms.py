@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.entries.skills import POINT, WAVE
-from ...character.skeleton import CHEST, ELBOW, SHOULDER, SIDES, Poses
+from ...character.skeleton import CHEST, SHOULDER, SIDES, Poses
 from ...maths.filters import smooth
 from ...maths.rotations import Y, from_axis_angle, from_euler, inverse, normalise, rotate
 from ..limbs import BACK, UP
@@ -27,7 +27,7 @@ def _wave_arm(raising: Raising, arm: Arm, height: float, late: float) -> Floats:
     middle, slope, scatter = fitted("one_up")[:, :5]
     posture = middle + slope * height + scatter * [manner.signed(f"posture {number}") for number in range(5)]
     near = np.interp(height, (_LOWEST, 0.2), (0.5, 1))  # the recordings have no wave as small as the smallest
-    upper = normalise(arm.way(near * posture[2], *posture[3:]))
+    upper = normalise(arm.way(near * posture[2], posture[3], posture[4]))
     lower = normalise(arm.way(*(posture[:2] - posture[2:4]) * (0.5, 0.8), height - posture[4]))
     beats = [manner.beats(raising.late + late + lag) for lag in (0, _LAG)]
     inwards, trailing = -manner.sizes(beats[0]) * np.cos(2 * np.pi * np.array(beats))
@@ -54,7 +54,7 @@ def wave(context: SkillContext) -> Poses:
     manner, both = raising.manner, len(sides) == 2
     size = manner.between("height", 0.45 * both, 1) * (1 - 0.4 * manner.frailty)
     height, (middle, slope, scatter) = _LOWEST + (_HIGHEST - _LOWEST) * size, fitted("one_up")[:, 5:]
-    lean, tilt, spread = middle + slope * height + 0.6 * scatter * [manner.signed(f"trunk {n}") for n in range(3)]
+    lean, tilt = middle + slope * height + 0.6 * scatter * [manner.signed(f"trunk {n}") for n in range(2)]
     for side in sides:
         sign, other = SIDES[side], both and side != manner.favoured
         inwards = _wave_arm(raising, raising.arms[side], height - 0.12 * other, 0.03 * other)
@@ -62,9 +62,6 @@ def wave(context: SkillContext) -> Poses:
         raising.lean(-3 * size / len(sides), sign * share * (lean - 0.8 * inwards), sign * share * (0.8 * inwards - 4))
         raising.tilt_head(-4 * size / len(sides), sign * share * (0.7 * tilt - lean), sign * share * 4)
     if len(sides) == 1:
-        # The free arm hangs on, while the trunk leans over it.
-        raising.editor.add(SHOULDER[1 - sides[0]], 0, raising.weight * size * max(0.5 * spread - 0.5 * lean, 0))
-        raising.editor.add(ELBOW[1 - sides[0]], raising.weight * manner.between("free elbow", 0, 12))
         raising.give_at_the_knees(0, SIDES[sides[0]] * size * manner.between("hips", 0, 0.045))
     raising.sway(0.35)
     raising.finish(sides)

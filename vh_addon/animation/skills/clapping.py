@@ -77,7 +77,7 @@ def clap(context: SkillContext) -> Poses:
     left = -SIDES[manner.favoured] * aside * manner.between("side", -0.5, 1)
     wrists = np.array([left, ahead, up + 0.3 * vigour - 0.2 - 0.15 * context.body.stubbiness])
     elbow = np.array([manner.between("elbows", 0.35, 0.8), -0.35, -0.7])
-    opening = np.interp(vigour, (0, 1), 0.1 + fitted("clap_opening"))  # wrists never come as near as palms
+    opening = 0.1 + float(np.interp(vigour, (0, 1), fitted("clap_opening")))  # wrists never come as near as palms
     apart = clap_hands(
         raising, beats, wrists, (pitch + 0.4 * vigour - 0.2) * (1 - 0.7 * context.body.stubbiness), tilt, opening, elbow
     )

@@ -23,7 +23,7 @@ def fitted(name: str) -> Floats:
 @cache
 def _finer(name: str) -> Floats:
     table = fitted(name)
-    return smooth(sample(table, np.arange(-2 * _FINER, (len(table) + 1) * _FINER + 1) / _FINER), 1.5 * _FINER)
+    return smooth(sample(table, np.arange(-2.0 * _FINER, (len(table) + 1) * _FINER + 1) / _FINER), 1.5 * _FINER)
 
 
 def fitted_curve(name: str, fractions: Floats) -> Floats:

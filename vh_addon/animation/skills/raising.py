@@ -40,8 +40,9 @@ class Raising:
         self._upright = self.weight * smoothstep(rotate(context.poses.rotations[:, CHEST], UP)[:, 2] / 0.8)
 
     def _weight(self, behind: float) -> Floats:
-        since, over = self.context.since - behind, self.context.since - self.context.lasts - self.late - behind
-        return _eased("raising", since / self._up) * _eased("lowering", 1 - over / self._down)
+        since: Floats = self.context.since - behind
+        over: Floats = since - self.context.lasts - self.late
+        return _eased("raising", since / self._up) * _eased("lowering", 1.0 - over / self._down)
 
     def lean(self, bend: Amount = 0, side: Amount = 0, twist: Amount = 0) -> None:
         """Curve the spine of one who is not lying, by degrees."""
@@ -71,6 +72,8 @@ class Raising:
             self.editor.plant()
 
     def finish(self, sides: list[int]) -> None:
+        for side in {0, 1} - {*sides}:
+            self.arms[side].stay_put()
         for side in sides:
             trails = len(sides) == 2 and side != self.manner.favoured
             weight = self._weight(self.manner.between("trailing", 0, _TRAILING)) if trails else self.weight

@@ -92,14 +92,15 @@ def _moves(context: SkillContext) -> tuple[_Move, _Move]:
     down, up, gesture = Manner(context), Manner(context, "stand_up"), context.gesture
     haste = Manner(context, "seat").share("haste") * (1 - 0.8 * down.frailty)
     start = down.between("start", 0.02, 0.16)
-    end = start + np.interp(haste, (0, 1), fitted("sit_seconds")[::-1] * (1, 1.15))
+    end = start + float(np.interp(haste, (0, 1), fitted("sit_seconds")[::-1] * (1, 1.15)))
     upright = end + down.between("settling", 0.6, 1.1)
     # One who is seated from the start must not be seen to settle, and instances have no poses for it.
     if "already" in gesture.numbers or gesture.start < 0 or not context.fps:
         end, upright = min(end, SITTING[0]), SITTING[0]
     sitting = _move("sit", down, context.since, start, end, upright)
     start = up.between("start", 0.14, 0.34)
-    end = min(start + 1.15 * np.interp(haste, (0, 1), fitted("rise_seconds")[::-1]), SITTING[1] + _SETTING_OFF)
+    end = start + 1.15 * float(np.interp(haste, (0, 1), fitted("rise_seconds")[::-1]))
+    end = min(end, SITTING[1] + _SETTING_OFF)
     over = np.maximum(context.since - context.lasts, 0)
     return sitting, _move("rise", up, over, start, end, min(end + 0.5, SITTING[1] + _STRAIGHTENING))
 
@@ -159,7 +160,7 @@ def sit(context: SkillContext) -> Poses:
     low = float(np.clip(1.5 * (0.9 - height / body.joints[KNEE, 2].mean()), 0, 1))
     hips[:, 0] = hips[:, 0].clip(0) ** (1 + 0.9 * low)
     room = 0.55 if hops else 1 + low * (np.array([0, 0.6, 0]) - np.outer(sat**2, (0.65, 0, 0.5)))
-    leaving = smoothstep(1 - (context.since - context.lasts) / 0.6)[:, None]
+    leaving = smoothstep(1.0 - (context.since - context.lasts) / 0.6)[:, None]
     tip, curl, nod = (room * (leaving * down.trunk + up.trunk)).T
     slouch = manner.between("slouch", 2, 12)
     editor.tip(about_body_axis(context, X, np.radians(tip - (slouch + 6 * low) * sat)))
