@@ -24,7 +24,7 @@ _ROUNDS = 3  # the first, the last, and one for all between
 _SETTLED = FALLING[0]  # seconds after which a stance or a look has stopped changing
 _TEMPO, _GRAINS = 1.25, {"seat": 0.04, "angle": 15.0}
 _ARMS_TEMPO = 1.6  # coarser, as no height depends on it
-_POSES_A_MANNER, _MOST_MANNERS = 100, 12
+_POSES_A_PERSON, _POSES_A_SKILL, _MOST_MANNERS = 100, 40, 12  # with fewer poses, skills would move in jerks
 _EYES = 1.5
 AIMS = 24  # directions in a circle
 
@@ -66,7 +66,11 @@ def sort_gestures(take: Take, agents: Ints, scales: Floats) -> dict[GestureKind,
 def _models(take: Take, agents: Ints) -> list[int]:
     """The agent whose manner each has. A few keep their own, and the rest take after one of those."""
     performing = np.isin(agents, list(take.gestures))
-    models = agents[performing][: np.clip(take.shot.output.poses // _POSES_A_MANNER, 1, _MOST_MANNERS)]
+    models, poses = agents[performing], take.shot.output.poses
+    skills = {(each.skill, each.parts) for agent in models.tolist() for each in take.gestures[agent]}
+    if len(models) > poses // _POSES_A_PERSON:
+        posed = sum(skill in LAYERS for skill, _ in skills)
+        models = models[: np.clip(poses // (_POSES_A_SKILL * max(posed, 1)), 1, _MOST_MANNERS)]
     if not len(models):
         return list(agents.tolist())
     others = models[(variations_of(take, agents, "takes after") * len(models)).astype(int)]

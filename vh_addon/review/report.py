@@ -25,6 +25,7 @@ from .poses import posed_faults
 from .postures import lying, sitting
 from .report_format import FORMAT_VERSION, Problem, Report
 from .scene_faults import findings_of
+from .unposed_skills import unposed_skills
 
 MOST_OF_A_KIND = 200  # that are listed; all are counted
 _GLIMPSES = np.linspace(0, 1, 4)  # through an episode, besides its worst frame
@@ -44,7 +45,7 @@ def make_report(
     unposed[list(measured)] = False
     # Takes of version 1 hold the hits of their own day, which are now found afresh.
     noted = [incident for incident in take.incidents if incident.kind != "hit"]
-    found = list(incidents(take, (*noted, *broken_direction(take), *missed_by_notes(take))))
+    found = list(incidents(take, (*noted, *broken_direction(take), *missed_by_notes(take), *unposed_skills(take))))
     found += [stuck(take), overlaps(take), leaps(take, unposed), *posed_faults(take, measured)]
     if castings:
         found.append(lookalikes(take, castings, measured))

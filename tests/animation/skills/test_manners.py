@@ -7,6 +7,8 @@ import pytest
 
 from tests.animation.skills.test_skills import MOST_JOLT, MOST_SPIN
 from tests.support.performers import Performers, row_of
+from tests.support.plays import Play
+from vh_addon import vocabulary
 from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.skills.manner import fitted
 from vh_addon.base.progress import Progress, finish
@@ -186,6 +188,11 @@ def test_nobody_pops_or_puts_a_hand_through_the_body(build):
     assert max(depths(people, agent, 17).max() for agent in range(6)) < 0.02
 
 
+def test_nobody_pops_in_sitting_on_the_ground():
+    people = Performers("[{sit_down: , height: 0}, wait: 0.5, stand_up]", 10, 5, "heavy")
+    assert people.jolt() < 0.75 * MOST_JOLT and people.spin() < MOST_SPIN
+
+
 def test_instances_cheer_in_several_manners():
     people = Performers("{cheer: 9, cycle: 0.6}", 30, 2, fps=24)
     castings = cast(people.take, {people.take.shot.characters[0]: [CharacterVariant(people.asset, None)]})
@@ -195,3 +202,18 @@ def test_instances_cheer_in_several_manners():
     shown = arms[made.poses.rows[rows, 0]].reshape(-1, 16)
     assert changes.all()
     assert len(np.unique(shown.round(1), axis=0)) >= 4 and len(arms) <= people.take.shot.output.poses
+
+
+def test_a_plug_ins_skill_with_no_pose_is_reported():
+    @vocabulary.action()
+    def salute(crowd, agents, memo):
+        """Salute."""
+        crowd.gestures.perform(agents, "salute", ("right_arm",), memo)
+        return np.full(len(agents), vocabulary.RUNNING)
+
+    try:
+        text = "places: {a: {at: [0, 0, 0], radius: 3}}\ngroups: [{name: b, count: 2, spawn: a, do: [jump, salute]}]"
+        (problem,) = Play(text, 3).report["problems"]
+    finally:
+        vocabulary.unregister(salute)
+    assert problem["kind"] == "unposed" and "'salute', which has no pose" in problem["message"]

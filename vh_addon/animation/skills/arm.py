@@ -133,7 +133,7 @@ class Arm:
         points, bone = self._along_hand(wrist, fingers) - hip, knee - hip
         points -= bone * ((points * bone).sum(axis=2) / (bone**2).sum(axis=1)).clip(0, 1)[..., None]
         depths = 1.25 * self._girth.thigh + self._girth.forearm - np.linalg.norm(points, axis=2)
-        return wrist + self._push(depths, points[1] + self.way(0.3 * self._girth.thigh))
+        return wrist + self._push(depths, points[1] + self.way(1.2 * self._girth.thigh))
 
     def _along_hand(self, wrist: Floats, fingers: Floats) -> Floats:
         return np.asarray(wrist + np.multiply.outer((0, 0.5, 1), self._girth.hand * fingers))

@@ -83,6 +83,6 @@ def point(context: SkillContext) -> Poses:
         aim = from_euler(pitch.clip(-_STEEPEST, _STEEPEST), 0, yaw)
         way, roll = rotate(aim, vectors(1)), manner.between("roll", 0.2, 1.4)
         hand = arm.hand(way, rotate(aim, arm.way(-np.cos(roll), 0, -np.sin(roll))))
-        arm.place(way * arm.length * (0.8 + 0.24 * keen), rotate(aim, arm.way(0.3 + 0.4 * roll, 0, -1)), hand, True)
+        arm.place(way * arm.length * (0.88 + 0.16 * keen), rotate(aim, arm.way(0.3 + 0.4 * roll, 0, -1)), hand, True)
     raising.finish(sides)
     return editor.poses

@@ -75,7 +75,7 @@ def clap(context: SkillContext) -> Poses:
     tilt, pitch = np.radians(manner.within("clap_tilt"))
     vigour = manner.share("vigour") * (1 - 0.5 * manner.frailty)
     left = -SIDES[manner.favoured] * aside * manner.between("side", -0.5, 1)
-    wrists = np.array([left, ahead, up + 0.3 * vigour - 0.2 - 0.15 * context.body.stubbiness])
+    wrists = np.array([left, ahead, up + 0.55 * vigour - 0.28 - 0.15 * context.body.stubbiness])
     elbow = np.array([manner.between("elbows", 0.35, 0.8), -0.35, -0.7])
     opening = 0.1 + float(np.interp(vigour, (0, 1), fitted("clap_opening")))  # wrists never come as near as palms
     apart = clap_hands(

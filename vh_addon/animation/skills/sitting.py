@@ -22,6 +22,7 @@ _SEAT = 0.055  # of the height: from the hip joints to what one sits on
 _EDGE, _ON_IT = 0.26, 0.04  # metres from the feet back to a seat's edge, and the least from there to the hip joints
 _LOWEST_SEAT = 0.15  # metres
 _SETTING_OFF, _STRAIGHTENING = 0.3, 0.7  # seconds after one is up, by which the legs are straight, and the back
+_LEADING = 0.1  # phases; with the feet left ahead of the seat, the trunk must lean sooner than in the recordings
 _SPILL = 0.11  # phases past 0 and 1 in which a smoothed curve still moves
 
 
@@ -80,17 +81,18 @@ def _move(name: str, manner: Manner, since: Floats, start: float, end: float, up
     """The hips move from `start` to `end` seconds, and the trunk is at rest again by `upright`."""
     phase = (since - start) / (end - start) * (1 + 2 * _SPILL) - _SPILL
     at = (phase - PHASES[0]) / (PHASES[-1] - PHASES[0])
-    ways = fitted_curve(f"{name}_trunk_ways", at) @ [1.3 * manner.signed(f"way {number}") for number in range(2)]
-    trunk = (fitted_curve(f"{name}_trunk", at) + ways) * (1, 1, 0.6) * manner.between("lean", 0.75, 1.35)
+    early = at + _LEADING / (PHASES[-1] - PHASES[0])
+    ways = fitted_curve(f"{name}_trunk_ways", early) @ [1.1 * manner.signed(f"way {number}") for number in range(2)]
+    trunk = (fitted_curve(f"{name}_trunk", early) + ways) * (1, 1, 0.6) * manner.between("lean", 0.9, 1.35)
     within = smoothstep(since / (start + 0.3)) * smoothstep((upright - since) / 0.6)
     hands = within * fitted_curve(f"{name}_hands", at)
     return _Move(fitted_curve(f"{name}_hips", at), within[:, None] * trunk, hands, phase)
 
 
-def _moves(context: SkillContext) -> tuple[_Move, _Move]:
+def _moves(context: SkillContext, low: float) -> tuple[_Move, _Move]:
     """Down, and up again. The quick take a little less time than the simulation gives them, and the slow more."""
     down, up, gesture = Manner(context), Manner(context, "stand_up"), context.gesture
-    haste = Manner(context, "seat").share("haste") * (1 - 0.8 * down.frailty)
+    haste = Manner(context, "seat").share("haste") * (1 - 0.8 * max(down.frailty, 0.8 * low))
     start = down.between("start", 0.02, 0.16)
     end = start + float(np.interp(haste, (0, 1), fitted("sit_seconds")[::-1] * (1, 1.15)))
     upright = end + down.between("settling", 0.6, 1.1)
@@ -145,19 +147,20 @@ def _place_hands(
         elbow = arm.way(manner.between("elbows", 0.45, 0.9) + 0.02 * leans * up.trunk[:, 0], drawn - 1, -0.1 - drawn)
         arm.place(wrist, elbow, compose(to_thigh, arm.hand(fingers, arm.way(-0.2, -1))))
         late = 0.08 * (side != manner.favoured) + 0.35 * (1 - leans)
-        resting = smoothstep((down.phase + _SPILL - late) / (0.75 + 0.3 * (1 - leans)))
-        resting *= smoothstep((0.7 + 0.6 * leans - up.phase) / 0.85)
+        resting = smoothstep((down.phase + _SPILL - late) / (0.75 + 0.3 * (1 - leans) - 0.2 * low))
+        resting *= smoothstep((0.7 + 0.6 * leans - up.phase) / (0.85 - 0.2 * low))
         arm.take_over(resting if hopped is None else hopped, 0.8)
 
 
 @pose_of(SIT_DOWN, order=LayerOrder.STANCE, tail=_STRAIGHTENING)
 def sit(context: SkillContext) -> Poses:
     editor, body, manner, seat = PoseEditor(context), context.body, Manner(context), context.gesture.numbers["seat"]
-    (back, height, _), hops, (down, up) = seated_hips(body, seat), _must_hop(body, seat), _moves(context)
+    (back, height, _), hops = seated_hips(body, seat), _must_hop(body, seat)
+    low = float(np.clip(1.5 * (0.9 - height / body.joints[KNEE, 2].mean()), 0, 1))
+    down, up = _moves(context, low)
     hips, done = down.hips * up.hips, progress(context, SITTING)
     sat = smoothstep(done) if hops else hips[:, 1]
     # One squats to a low seat, and has little room to lean into. One who hops needs no lean to keep in balance.
-    low = float(np.clip(1.5 * (0.9 - height / body.joints[KNEE, 2].mean()), 0, 1))
     hips[:, 0] = hips[:, 0].clip(0) ** (1 + 0.9 * low)
     room = 0.55 if hops else 1 + low * (np.array([0, 0.6, 0]) - np.outer(sat**2, (0.65, 0, 0.5)))
     leaving = smoothstep(1.0 - (context.since - context.lasts) / 0.6)[:, None]
@@ -168,7 +171,7 @@ def sit(context: SkillContext) -> Poses:
     askew = manner.signed("askew") * (tip + curl) / 45
     editor.curve_spine(curl + (1.3 * slouch + 14 * low + manner.between("stoop", 0, 5)) * sat, 4 * askew, 9 * askew)
     for joint in (NECK, HEAD):
-        editor.add(joint, (nod - 0.25 * (tip + curl) - (0.4 * slouch + 8 * low) * sat) / 2, 0, 5 * askew)
+        editor.add(joint, (nod - 0.12 * (tip + curl) - (0.4 * slouch + 8 * low) * sat) / 2, 0, 5 * askew)
 
     way = between_feet(context) + rotate(context.facing, vectors(-back, 0, height)) - editor.joints[:, HIP].mean(axis=1)
     if hops:
