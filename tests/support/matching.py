@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +14,20 @@ from tests.support.sets import floor, soup_of
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import CharacterVariant, cast
 from vh_addon.animation.clips.retarget import for_body
+from vh_addon.animation.context import PoseContext
+from vh_addon.animation.locomotion.gait import LEAD_IN, root_trajectory
+from vh_addon.animation.matching.database import database_of, reference_body
+from vh_addon.animation.matching.matcher import match
+from vh_addon.animation.performance import pose_agent
+from vh_addon.animation.sources import modelled
 from vh_addon.base.progress import finish
-from vh_addon.character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST, joint_positions
+from vh_addon.character.skeleton import ANKLE, ELBOW, HIP, JOINTS, KNEE, SHOULDER, WRIST, Poses, joint_positions
 from vh_addon.character.skin_extremes import ground_heights
+from vh_addon.maths.filters import sample
 from vh_addon.maths.forward_kinematics import local_to_model
 from vh_addon.maths.rotations import Z, compose, from_axis_angle, normalise, rotate
 from vh_addon.pipeline.stages import make_take
+from vh_addon.shot.clock import STEP
 
 # Turns of 45°, 90° and 180° on the move and from rest, with three stops.
 COURSE = """
@@ -63,6 +72,42 @@ def course(speed, seed=0, fps=24):
 def castings_with(take, captures, build="average"):
     variant = CharacterVariant(replace(mannequin(build), captures=tuple(captures)), (1.62, 1.86))
     return cast(take, defaultdict(lambda: (variant,)))
+
+
+def context_of(take, agent, casting):
+    """For an agent who is there throughout."""
+    trajectory = root_trajectory(take.positions[:, agent], take.headings[:, agent])
+    times = np.arange(len(take.shot.frame_range)) / take.shot.frame_rate
+    path = sample(trajectory, (LEAD_IN + times) / STEP)
+    return PoseContext(take, agent, casting, casting.variant.asset, trajectory, path, times)
+
+
+def matched(take, agent, casting):
+    context = context_of(take, agent, casting)
+    square = np.zeros(len(context.times))
+    return match(context, database_of(context.asset.captures), partial(modelled, context, square), square)
+
+
+def takes_played(captures, frames):
+    """The stretch of the database that each of its frames is in. Those of the built-in model are left out."""
+    stretches = database_of(captures).stretches
+    ends = [stretch.rows.stop for stretch in stretches]
+    return [stretches[number] for number in np.searchsorted(ends, frames[frames >= 0], "right")]
+
+
+def rms(values):
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+def likeness(take, casting, recorded):
+    """The captures' share, and each baked frame's degrees from the nearest recorded one and from the one played."""
+    captures = casting.variant.asset.captures
+    found, database = matched(take, 0, casting), database_of(captures)
+    limbs = limb_directions(baked_joints(pose_agent(take, 0, casting), casting))
+    frames = found.frames[found.frames >= 0]
+    played = Poses(database.pelvis[frames], database.rotations[frames].astype(float))
+    played = limb_directions(joint_positions(reference_body().joints, played))
+    return found.captured, degrees_from_nearest(limbs, recorded), degrees_between(limbs[found.frames >= 0], played)
 
 
 def baked_joints(performance, casting):

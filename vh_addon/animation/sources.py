@@ -23,15 +23,15 @@ class BaseMotion(NamedTuple):
 def locomote(context: PoseContext) -> BaseMotion:
     """Return the agent standing, walking and running along its path."""
     shoulders = shoulder_yaws(context.take, context.agent, context.casting.style.variation, context.times)
-    model = partial(_modelled, context, shoulders)
+    model = partial(modelled, context, shoulders)
     if not context.asset.captures:
         return BaseMotion(model(len(context.times), context.fps), np.zeros(len(context.times)))
     matched = match(context, database_of(context.asset.captures), model, shoulders)
     return BaseMotion(matched.poses, matched.captured, matched.share)
 
 
-def _modelled(context: PoseContext, shoulders: Floats, frames: int, fps: float) -> Poses:
-    """The built-in model, with any clips for roles, from the stay's first frame."""
+def modelled(context: PoseContext, shoulders: Floats, frames: int, fps: float) -> Poses:
+    """Return the poses of the built-in model, with any clips for roles, from the stay's first frame."""
     asset, style = context.asset, context.casting.style
     gaits = asset.blend_space.gaits(context.casting.clips)
     shoulders = np.interp(np.arange(frames) * (context.fps / fps), np.arange(len(shoulders)), shoulders)
