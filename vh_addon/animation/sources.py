@@ -17,7 +17,7 @@ from .matching.matcher import match
 class BaseMotion(NamedTuple):
     poses: Poses
     captured: Floats  # (frames,): 1 where a library's capture plays, which has a life of its own
-    from_library: float | None = None  # the captures' share of the frames that a library could have served
+    from_library: float | None = None  # the captures' share of the frames that no skill or clip takes
 
 
 def locomote(context: PoseContext) -> BaseMotion:

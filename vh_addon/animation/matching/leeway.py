@@ -15,15 +15,17 @@ from ...world.geometry.ground import tile_of
 from ...world.navmesh.walls import Walls
 from ..context import PoseContext
 from ..locomotion.foot_placement import YAW
-from ..locomotion.footsteps import SPEED, STEEPNESS
+from ..locomotion.footsteps import SPEED
 
 # In radii of the agent, at rest and for each m/s more. People keep further from those ahead than from those beside.
 _ASIDE, _ALONG = (0.5, 0.15), (0.55, 0.7)
 _LEAST = 0.25
 _FASTEST = 2.5  # m/s
-_STEEPEST = 0.2  # a gradient
-_BUMP = 0.035  # metres by which the ground round the feet may leave a plane
-_AROUND = 0.28 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
+_STEEPEST = 0.33  # a gradient
+_BUMP = 0.03  # metres by which the ground round the feet may leave a plane
+_NEAR, _FAR = 0.13, 0.3  # metres round the feet: both cannot be a whole number of treads
+_WAYS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
+_AROUND = np.vstack([_NEAR * _WAYS, _FAR * _WAYS, np.zeros(3)])
 _SAME_LEVEL = 1.0
 _SETTLING = 0.4  # seconds
 
@@ -62,10 +64,10 @@ def leeway_along(context: PoseContext, path: Floats, rate: float) -> Floats:
 def too_rough(context: PoseContext, path: Floats) -> Flags:
     """Return whether each row of a root trajectory is on stairs, a kerb, rubble or a steep slope."""
     heights = ground_heights(context.ground, path[:, None, :3] + _AROUND, 0.35)
-    ends = heights[:, :4].reshape(-1, 2, 2)
-    slopes = np.linalg.norm(ends[..., 0] - ends[..., 1], axis=1) / (2 * _AROUND.max())
-    bumps = np.abs(ends.mean(axis=2) - heights[:, 4:]).max(axis=1)
-    return (path[:, STEEPNESS] > 0.5) | (slopes > _STEEPEST) | (bumps > _BUMP)
+    ends = heights[:, :-1].reshape(-1, 4, 2)
+    slopes = np.linalg.norm(ends[:, 2:, 0] - ends[:, 2:, 1], axis=1) / (2 * _FAR)
+    bumps = np.abs(ends.mean(axis=2) - heights[:, -1:]).max(axis=1)
+    return (slopes > _STEEPEST) | (bumps > _BUMP)
 
 
 def spoken_for(context: PoseContext, times: Floats) -> Flags:

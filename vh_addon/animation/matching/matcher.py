@@ -34,6 +34,7 @@ _LEAST_RATE = 40  # samples a second, whatever the frame rate
 _SPARE = 1.0  # seconds before the first frame and after the last
 _FALLING_IN = 1.8  # seconds before a hand-over, in which a body gets into step
 _BEFORE_STAIRS = 0.2  # seconds
+_BRISKEST = 1.8  # m/s, on the database's body
 _ROUNDS = 4
 _MOST_SLIP, _MOST_DRAG, _MOST_STEER = (0.4, 0.14), 0.15, 2.6  # m/s, with more for each of the body's; rad/s
 _MOST_ASKEW = 0.45  # radians, at rest
@@ -44,7 +45,7 @@ class Matched(NamedTuple):
     poses: Poses
     captured: Floats  # (frames,): the captures' share in each pose
     frames: Ints  # (frames,): of the database, or -1
-    share: float  # of the frames on which a library could have served
+    share: float  # of the frames that no skill or clip takes
 
 
 def match(context: PoseContext, database: Database, model: Model, shoulders: Floats) -> Matched:
@@ -84,20 +85,23 @@ class _Matcher:
         return smooth(1.0 - taken, 0.5 * self.rate)
 
     def _excused(self) -> Flags:
-        """The ticks that are no library's to serve."""
+        """The ticks that the shot gives to a skill or a clip."""
         context = self.context
-        excused = smooth(1.0 * too_rough(context, self.path), _BEFORE_STAIRS / self.tick) > 0
-        excused |= spoken_for(context, self.tick_times - LEAD_IN + context.times[0])
+        excused = spoken_for(context, self.tick_times - LEAD_IN + context.times[0])
         speeds = smooth(self.path[:, SPEED], 3) / math.sqrt(context.body.height / 1.75)
         for role in {clip.role for clip in context.casting.character.clips} & _ROLES.keys():
             excused |= (speeds > _ROLES[role][0]) & (speeds <= _ROLES[role][1])
         return excused[: self.ticks]
 
     def _beyond_it(self) -> Flags:
-        """The ticks that ask for more speed, or a longer wait, than the library has."""
+        """The ticks on rough ground, and those that ask for more speed or a longer wait than the library has."""
+        rough = smooth(1.0 * too_rough(self.context, self.path[: self.ticks]), _BEFORE_STAIRS / self.tick) > 0
         speeds, (fastest, can_wait) = self.path[: self.ticks, SPEED] / math.sqrt(self.size), abilities(self.database)
         waits = smooth(1.0 * (speeds > 0.05), (HAND_OVER + 0.3) / TICK) == 0
-        return (speeds > 1.6 * fastest + 0.1) | (waits & (not can_wait))
+        # A cartoon's short legs would break into a run at a walking pace.
+        pace = self.path[: self.ticks, SPEED] / math.sqrt(self.context.body.height / 1.75)
+        trots = (speeds > _BRISKEST) & (pace < _ROLES["walk"][1]) & (self.context.body.stubbiness > 0.2)
+        return rough | trots | (speeds > 1.6 * fastest + 0.1) | (waits & (not can_wait))
 
     def _spans(self, barred: Flags) -> list[tuple[int, int]]:
         """Those that are long enough to be worth their hand-overs, none of which may come before the first frame."""
@@ -128,6 +132,8 @@ class _Matcher:
             entering = (first > 0) * np.interp(seconds - first * TICK, [0.6 * HAND_OVER, HAND_OVER], [1, 0])
             leaving = np.interp(stop * TICK - seconds, [HAND_OVER, HAND_OVER + _FALLING_IN], [1, 0])
             wish = wish._replace(rhythms=self._rhythms, in_step=np.maximum(entering, (stop < self.ticks) * leaving))
+        if first:
+            wish = wish._replace(openings=0 * wish.openings)
         return search(self.database.tables, wish, first, stop)
 
     def _strained(self, wish: Wish, first: int, sequence: Floats) -> Flags:

@@ -21,7 +21,7 @@ from ..locomotion.foot_placement import RISE_X, YAW, lift_needed, set_down
 from .database import reference_body
 from .stances import STEP_HEIGHT, stances_of, steadied
 
-_FREE_TWIST = 0.42  # radians, beyond which a foot pivots
+_FREE_TWIST, _MOST_PIVOT = 0.38, 0.36  # radians: beyond the first a foot pivots, and by more it would seem to slide
 _FASTEST_WALK = 2.2  # legs a second, for a person
 _SKIM, _CLEARANCE = 0.026, 0.014  # metres: a sole that travels lower than the first seems to slide
 _CLEARING = 0.06  # seconds
@@ -91,7 +91,7 @@ def _track(
     left, reached = clamp(samples, starts[last], lasts[last]), clamp(samples, starts[following], lasts[following])
     swing = np.where(last == following, 0.5 * ~is_down, (samples - left) / np.maximum(reached - left, 1))
     twists = spots[:, 2] - prints[last, YAW]
-    pivots = 0.6 * twists * smoothstep((np.abs(twists) / _FREE_TWIST - 1) / 2)
+    pivots = _MOST_PIVOT * np.sign(twists) * smoothstep((np.abs(twists) / _FREE_TWIST - 1) / 2)
     locked = np.column_stack([prints[last, :2], prints[last, YAW] + pivots, 0 * twists])
     offsets = np.column_stack([locked - spots, prints[last, 2] - floor, prints[last, RISE_X:]])
     offsets = offsets[left] + smoothstep(swing)[:, None] * (offsets[reached] - offsets[left])

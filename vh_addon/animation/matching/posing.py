@@ -7,8 +7,8 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import HEAD, HIP, JOINTS, PELVIS, SHOULDER, TRUNK, WRIST, Body, Poses, joint_positions
-from ...maths.filters import overacceleration_weight, smooth, smoothstep
-from ...maths.rotations import Z, compose, from_axis_angle, nlerp, normalise, rotate
+from ...maths.filters import clamp, derivative, overacceleration_weight, smooth, smoothstep
+from ...maths.rotations import compose, from_euler, nlerp, normalise, rotate
 from ..context import PoseContext
 from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEG_JOINTS
 from ..locomotion.arm_clearance import clear_arms
@@ -22,6 +22,7 @@ from .hand_over import mixed_foot, model_feet, shares_of
 from .planting import plant
 from .playback import Played
 
+_INTO_A_HILL = (0.5, 0.8, 1, 1, 0.8, 0.4, *[1, 0, 0, 0] * 2)  # each trunk joint's part of the lean
 _FINGERTIPS = np.array([0, 0, -0.22])  # legs from the wrist
 
 
@@ -50,7 +51,8 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     calm = 52 + 7 * np.square(np.minimum(path[:, SPEED], 3.0))
     feet, pelvis = plant(context.ground, body, local, root, played.contacts, rate, calm)
     yaws = root[:, YAW, None] + np.outer(shoulders, (0, *WITH_THE_SHOULDERS[1:]))
-    trunk = compose(from_axis_angle(Z, yaws), rotations[:, :TRUNK])
+    grade = derivative(smooth(path[:, 2], 0.4 * rate), 1 / rate) / (path[:, SPEED] + 0.2)
+    trunk = compose(from_euler(np.outer(clamp(0.3 * grade, -0.02, 0.2), _INTO_A_HILL), 0, yaws), rotations[:, :TRUNK])
     _keep_clear(context, pelvis, trunk, root[:, YAW], calm, rate)
 
     share = ours = np.ones(len(path))

@@ -86,7 +86,8 @@ def _advance(tables: Tables, wish: Wish, biases: Floats, tick: int, wanted: Floa
     # On the spot, it is a turn that is hurried.
     turn, to_turn = tables.futures[frame, 5], wanted[5]
     urge = scale * (1 + (1 - going) * min(max(turn * (to_turn - turn) / (turn * turn + 0.5), -0.4), 0.5))
-    pace = min(max(wish.tempo * urge**0.62 * (1 + hurry), _SLOWEST), _FASTEST)
+    tempo = 1 + (wish.tempo - 1) * (1 - 0.6 * going)
+    pace = min(max(tempo * urge**0.62 * (1 + hurry), _SLOWEST), _FASTEST)
     pace = body[PACE] = body[PACE] + 0.55 * (pace - body[PACE])
     stride = 1 + stepping * (min(max(scale / pace, _SHORTEST), _LONGEST) - 1)
     steer = stepping * (going * angle / 0.36 + (1 - going) * (to_turn - turn * pace) / 0.7)
@@ -111,7 +112,7 @@ def _advance(tables: Tables, wish: Wish, biases: Floats, tick: int, wanted: Floa
     bias = biases[tables.blocks[frame]]
     brevity = 1 / (1 + size / (60 * SLOW))  # a runner's foot is down too briefly to be left far behind
     warping = (_SLIPPING * brevity + _DRAGGING * (1 - stepping)) * slip * slip + _STEERING * steer * steer
-    body[_COST] += TICK * (warping + _PACING * math.log(pace / wish.tempo) ** 2 + stray + bias + lateness)
+    body[_COST] += TICK * (warping + _PACING * math.log(pace / tempo) ** 2 + stray + bias + lateness)
     return body[_COST] + coming + BIAS_SECONDS * bias
 
 
@@ -192,7 +193,7 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
         beam, count = history[(tick - 1) % len(history)], 0
         for block in range(blocks):
             worn[block] *= _FORGETTING
-            biases[block] = wish.dislikes[block] + worn[block]
+            biases[block] = wish.dislikes[block] + worn[block] + (tick == first) * wish.openings[block, 0]
         for number in range(alive):
             goes_on = _can_go_on(tables, beam[number])
             waits = 1e6 * (goes_on and beam[number, _AGE] + 1 < _SOONEST)

@@ -20,7 +20,8 @@ from .takes import RATE
 _STRANGER, _ANOTHER_STRANGER, _OTHER_HAND, _LIFELESS = 30.0, 12.0, 1.0, 4.0
 _IN_PASSING, _IN_COMPANY = 9.0, 10.0  # of standing in a take that is about something else
 _BY_TAKE, _BY_BLOCK = 5.0, 1.0
-_ANY_OPENING = 25.0
+_ANY_OPENING = 60.0
+_SPREAD = np.array([0.7548777, 0.5698403])  # whose multiples fill a square evenly
 _ENOUGH = (5.0, 3.0, 1.0)  # seconds of standing, walking and running
 _A_STRIDE, _A_WAIT = 2.0, 1.6  # metres, with the mirror image; seconds
 _WORTH = (1.0, 3.0, 0.6)
@@ -81,12 +82,23 @@ def taste_of(context: PoseContext, database: Database) -> Taste:
     merits = 4 * (survey.worth >= 0.8 * survey.worth.max()) + 2 * suits + draws("performer", len(suits))
     places = np.argsort(np.argsort(-merits))
     strangeness = _STRANGER * (places > 0) + _ANOTHER_STRANGER * (places > 1) * (1 + places / len(places))
-    hand, tempo = draws("habits", 2).tolist()
+    hand = context.variation("captures' hand")
     dislikes = strangeness[survey.performers] + _OTHER_HAND * (survey.mirrored != (hand > 0.5))
     dislikes += _BY_TAKE * draws("take", len(database.names))[survey.captures] + _BY_BLOCK * draws("block", blocks)
-    # So that those who stand from the start are not at the same moment of one take.
-    openings = _ANY_OPENING * (draws("opening", blocks)[:, None] + 0.2 * draws("moment", BLOCK))
-    return Taste(dislikes + survey.drawbacks, openings, 0.94 + 0.12 * tempo)
+    # A group's members are spread evenly over the idles and the tempos, so that none wait in unison.
+    moment, tempo = (int(context.take.numbers[context.agent]) * _SPREAD + _group_draws(context)) % 1
+    costs = strangeness[survey.performers] + survey.drawbacks + 1e3 * ~database.tables.stands
+    idles, openings = np.flatnonzero(costs < costs.min() + _IN_PASSING / 2), np.full((blocks, BLOCK), _ANY_OPENING)
+    apart = np.abs(np.arange(len(idles) * BLOCK) - moment * len(idles) * BLOCK).reshape(-1, BLOCK)
+    openings[idles] = _ANY_OPENING * np.minimum(apart / (2 * BLOCK), 1)
+    return Taste(dislikes + survey.drawbacks, openings, 0.88 + 0.24 * float(tempo))
+
+
+def _group_draws(context: PoseContext) -> Floats:
+    take = context.take
+    return draw(
+        take.seed_of(context.agent), take.shot.groups[take.groups[context.agent]].seed_name, "idles", np.arange(2)
+    )
 
 
 @lru_cache(maxsize=8)
