@@ -32,7 +32,7 @@ Model = Callable[[int, float], Poses]  # the built-in model's poses, for so many
 
 _LEAST_RATE = 40  # samples a second, whatever the frame rate
 _SPARE = 1.0  # seconds before the first frame and after the last
-_FALLING_IN = 1.8  # seconds before a hand-over, in which a body gets into step
+_FALLING_IN = 2.6  # seconds before a hand-over, in which a body gets into step
 _BEFORE_STAIRS = 0.2  # seconds
 _BRISKEST = 1.8  # m/s, on the database's body
 _ROUNDS = 4

@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats, Ints
-from ...character.skeleton import ANKLE, HEAD, NECK, PELVIS, SHOULDER, WRIST, Body, Poses, joint_positions
+from ...character.skeleton import ANKLE, CHEST, HEAD, NECK, PELVIS, SHOULDER, WRIST, Body, Poses, joint_positions
 from ...maths.filters import derivative, running_max, smooth, smoothstep
-from ...maths.rotations import normalise
+from ...maths.rotations import normalise, rotate
 from ..clips.root_motion import spans_of
+from ..limbs import LEFT
 from .takes import RATE, Motion
 
 STANDING, WALKING, RUNNING = range(3)
@@ -103,11 +104,13 @@ def _oddness(body: Body, motion: Motion, usual_width: float, cycle: slice | None
     resting = (1 - moving) * smoothstep((0.2 - stirring) / 0.1) * (np.ptp(hands[..., 2], axis=1) < 0.12)  # as if folded
     highest = np.interp(pace, [0.3, 0.7, 1.3, 1.9, 2.3], [0.17, 0.12, 0.12, 0.26, 0.46]) + 0.15 * resting
     highest += 0.2 * moving * smoothstep((stirring - 1) / 0.6)  # they swing
+    tilts = np.abs(smooth(rotate(motion.rotations[:, [CHEST, HEAD]], LEFT)[..., 2], _MOMENT) * (1.15, 0.8)).max(axis=1)
     ankles = joints[:, ANKLE, 2].max(axis=1) - body.joints[ANKLE[0], 2]
     return {
         "crouches": held(body.joints[PELVIS, 2] - motion.pelvis[:, 2])
         / np.interp(pace, [0.2, 1, 3], [0.07, 0.11, 0.2]),
         "bends over": np.hypot(trunk[:, 1] + 0.02, trunk[:, 0]) / np.interp(pace, [1.5, 2.8], [0.25, 0.5]),
+        "bends to the side": tilts / np.interp(pace, [0.5, 2.5], [0.3, 0.6]),
         "gestures or carries something": np.maximum.reduce(
             [
                 (hands[..., 2].max(axis=1) + 0.52) / highest,

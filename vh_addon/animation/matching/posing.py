@@ -6,11 +6,24 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import HEAD, HIP, JOINTS, PELVIS, SHOULDER, TRUNK, WRIST, Body, Poses, joint_positions
+from ...character.skeleton import (
+    CHEST,
+    HEAD,
+    HIP,
+    JOINTS,
+    PELVIS,
+    SHOULDER,
+    SIDES,
+    TRUNK,
+    WRIST,
+    Body,
+    Poses,
+    joint_positions,
+)
 from ...maths.filters import clamp, derivative, overacceleration_weight, smooth, smoothstep
-from ...maths.rotations import compose, from_euler, nlerp, normalise, rotate
+from ...maths.rotations import compose, from_axes_angles, from_euler, nlerp, normalise, rotate
 from ..context import PoseContext
-from ..limbs import ARM_JOINTS, FOOT_JOINTS, LEG_JOINTS
+from ..limbs import ARM_JOINTS, BACK, FOOT_JOINTS, LEG_JOINTS
 from ..locomotion.arm_clearance import clear_arms
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
@@ -86,6 +99,10 @@ def _keep_clear(context: PoseContext, pelvis: Floats, trunk: Floats, yaws: Float
         any_legs = trunk[:, : len(JOINTS) - TRUNK]
         return joint_positions(body.joints, Poses(pelvis, np.concatenate([trunk, any_legs], axis=1)))[:, :TRUNK]
 
+    if (wider := body.arm_spread - reference_body().arm_spread) > 0:  # or its arms would hang inside it
+        back = rotate(trunk[:, CHEST], BACK)
+        for arm, side in zip(ARM_JOINTS, SIDES):
+            trunk[:, arm] = compose(from_axes_angles(back, np.full(len(back), -side * wider))[:, None], trunk[:, arm])
     points = joints()
     points[:, WRIST] += rotate(trunk[:, WRIST], _FINGERTIPS * body.leg_length)
     for part in (np.arange(HEAD + 1), *ARM_JOINTS):

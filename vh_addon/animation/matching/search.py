@@ -18,8 +18,9 @@ _BEAM, _CUTTERS, _BLOCKS, _LAG = 48, 12, 24, 14
 _CELL = 16  # frames, of which one at most is cut to on a tick
 _SOONEST = 3  # ticks between cuts
 _FRAMES_A_TICK = TICK * RATE
-_SLOWEST, _FASTEST = 0.72, 1.3
-_SHORTEST, _LONGEST = 0.6, 1.15  # strides
+_SLOWEST, _FASTEST = 0.72, 1.36
+_SHORTEST, _LONGEST = 0.6, 1.1  # strides
+_SPARE = 0.05  # m/s more
 _TOLERATED = 0.4  # of its stray, which a body does not try to win back
 _MOST_ASKEW = 0.9  # radians from the path's heading
 _HOPELESS = 16.0  # the cost, above the best, past which a body does not cut
@@ -54,7 +55,7 @@ def _out_of_step(tables: Tables, wish: Wish, tick: int, frame: int) -> tuple[flo
     x, y, to_x, to_y = tables.rhythms[frame, 0], tables.rhythms[frame, 1], wish.rhythms[tick, 0], wish.rhythms[tick, 1]
     behind = math.atan2(x * to_y - y * to_x, x * to_x + y * to_y + 0.01)
     cost = _OUT_OF_STEP * wish.in_step[tick] ** 3 * ((x - to_x) ** 2 + (y - to_y) ** 2)
-    return cost, min(3 * wish.in_step[tick], 1.0) * min(max(0.35 * behind, -0.25), 0.25)
+    return cost, min(3 * wish.in_step[tick], 1.0) * min(max(0.35 * behind, -0.16), 0.25)
 
 
 @inner
@@ -100,6 +101,10 @@ def _advance(tables: Tables, wish: Wish, biases: Floats, tick: int, wanted: Floa
     near_x, near_y = scale * tables.futures[frame, 0], scale * tables.futures[frame, 1]
     to_left = stride * left + 1.3 * TICK * stepping * (wanted[0] - near_x + 0.5 * angle * near_y)
     to_back = stride * back + 1.3 * TICK * stepping * (wanted[1] - near_y - 0.5 * angle * near_x)
+    # A longer stride would be a lunge, so the body falls behind and quickens instead.
+    own = math.sqrt(left * left + back * back) + 1e-9
+    over = max((to_left * left + to_back * back) / own - _LONGEST * own - _SPARE * TICK, 0.0) / own
+    to_left, to_back = to_left - over * left, to_back - over * back
     facing = yaw + (turn + steer * TICK) / 2
     cos, sin = math.cos(facing), math.sin(facing)
     body[_NEXT_X], body[_NEXT_Y] = x + to_left * cos - to_back * sin, y + to_left * sin + to_back * cos

@@ -9,8 +9,11 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.rng import draw
 from ...character.mannequin.builds import BY_NAME
+from ...character.skeleton import HEAD
+from ...maths.rotations import rotate
 from ..clips.root_motion import spans_of
 from ..context import PoseContext
+from ..limbs import BACK
 from .database import Database
 from .ordinary import RUNNING, STANDING, WALKING
 from .tables import BLOCK
@@ -19,6 +22,7 @@ from .takes import RATE
 # Costs for a second, as in the search.
 _STRANGER, _ANOTHER_STRANGER, _OTHER_HAND, _LIFELESS = 30.0, 12.0, 1.0, 4.0
 _IN_PASSING, _IN_COMPANY = 9.0, 10.0  # of standing in a take that is about something else
+_DOWNCAST = 12.0
 _BY_TAKE, _BY_BLOCK = 5.0, 1.0
 _ANY_OPENING = 60.0
 _SPREAD = np.array([0.7548777, 0.5698403])  # whose multiples fill a square evenly
@@ -61,6 +65,7 @@ def _survey(database: Database) -> _Survey:
         as_idles.append(
             _LIFELESS * np.exp(-tables.features[stretch.rows].var(axis=0).sum())
             + _IN_PASSING * np.clip(1.5 - stands / 3, 0, 1)
+            + _DOWNCAST * np.mean(rotate(database.rotations[stretch.rows, HEAD], BACK)[:, 2] > 0.55)
             + _IN_COMPANY * bool(_REACTING.search(name))
         )
     has = np.minimum(seconds[:, [STANDING, WALKING, RUNNING]] / (2 * RATE) / _ENOUGH, 1)
