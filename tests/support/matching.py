@@ -85,7 +85,7 @@ def context_of(take, agent, casting):
 def matched(take, agent, casting):
     context = context_of(take, agent, casting)
     square = np.zeros(len(context.times))
-    return match(context, database_of(context.asset.captures), partial(modelled, context, square), square)
+    return match(context, database_of(context.asset.captures), partial(modelled, context), square)
 
 
 def takes_played(captures, frames):

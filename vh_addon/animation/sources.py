@@ -23,18 +23,16 @@ class BaseMotion(NamedTuple):
 def locomote(context: PoseContext) -> BaseMotion:
     """Return the agent standing, walking and running along its path."""
     shoulders = shoulder_yaws(context.take, context.agent, context.casting.style.variation, context.times)
-    model = partial(modelled, context, shoulders)
     if not context.asset.captures:
-        return BaseMotion(model(len(context.times), context.fps), np.zeros(len(context.times)))
-    matched = match(context, database_of(context.asset.captures), model, shoulders)
+        return BaseMotion(modelled(context, context.trajectory, shoulders, context.fps), np.zeros(len(context.times)))
+    matched = match(context, database_of(context.asset.captures), partial(modelled, context), shoulders)
     return BaseMotion(matched.poses, matched.captured, matched.share)
 
 
-def modelled(context: PoseContext, shoulders: Floats, frames: int, fps: float) -> Poses:
-    """Return the poses of the built-in model, with any clips for roles, from the stay's first frame."""
+def modelled(context: PoseContext, trajectory: Floats, shoulders: Floats, fps: float) -> Poses:
+    """Return the built-in model, with any clips for roles, on a root trajectory: a pose for each of the `shoulders`."""
     asset, style = context.asset, context.casting.style
     gaits = asset.blend_space.gaits(context.casting.clips)
-    shoulders = np.interp(np.arange(frames) * (context.fps / fps), np.arange(len(shoulders)), shoulders)
     return pose_gait(
-        context.ground, asset.rig.body, gaits, style, context.trajectory, frames, fps, asset.extremes, shoulders
+        context.ground, asset.rig.body, gaits, style, trajectory, len(shoulders), fps, asset.extremes, shoulders
     )

@@ -225,6 +225,6 @@ def _tables(columns: _Columns, stretches: Sequence[Stretch]) -> Tables:
         closing,
         np.ascontiguousarray(futures[lanes[:, ::PROBE].ravel()].T),
         closing[:, ::PROBE].flatten(),
-        resting[lanes].mean(axis=1) > 0.6,
+        resting[lanes].mean(axis=1),
         twins,
     )

@@ -1,7 +1,7 @@
 """One agent's stay, moved by a library: which spans the captures serve, and the poses of each."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,24 +18,20 @@ from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
 from ..locomotion.gait import LEAD_IN
 from . import tables
-from .bearing import in_style
-from .database import Database, reference_body, rhythm_of
+from .database import Database, reference_body
+from .fill import Fill, Model
 from .hand_over import HAND_OVER
 from .leeway import leeway_along, spoken_for, too_rough
 from .playback import play
 from .posing import Span, pose_span
 from .search import search
-from .tables import TICK, Wish
+from .tables import AHEAD, TICK, Wish
 from .tastes import abilities, taste_of
-
-Model = Callable[[int, float], Poses]  # the built-in model's poses, for so many frames at such a rate
 
 _LEAST_RATE = 40  # samples a second, whatever the frame rate
 _SPARE = 1.0  # seconds before the first frame and after the last
-_FALLING_IN = 2.6  # seconds before a hand-over, in which a body gets into step
 _BEFORE_STAIRS = 0.2  # seconds
 _BRISKEST = 1.8  # m/s, on the database's body
-_ROUNDS = 4
 _MOST_SLIP, _MOST_DRAG, _MOST_STEER = (0.4, 0.14), 0.15, 2.6  # m/s, with more for each of the body's; rad/s
 _MOST_ASKEW = 0.45  # radians, at rest
 _ROLES = {"idle": (-1.0, 0.15), "walk": (0.15, 2.1), "jog": (2.1, 3.3), "run": (2.1, 99.0), "sprint": (5.0, 99.0)}
@@ -43,9 +39,15 @@ _ROLES = {"idle": (-1.0, 0.15), "walk": (0.15, 2.1), "jog": (2.1, 3.3), "run": (
 
 class Matched(NamedTuple):
     poses: Poses
-    captured: Floats  # (frames,): the captures' share in each pose
+    captured: Floats  # (frames,): the share of the captures, or of a stylised library's bearing, in each pose
     frames: Ints  # (frames,): of the database, or -1
     share: float  # of the frames that no skill or clip takes
+
+
+class _Chosen(NamedTuple):
+    first: int  # tick
+    stop: int
+    sequence: Floats
 
 
 def match(context: PoseContext, database: Database, model: Model, shoulders: Floats) -> Matched:
@@ -53,36 +55,25 @@ def match(context: PoseContext, database: Database, model: Model, shoulders: Flo
 
     `shoulders` holds their yaw from the heading on each frame, in radians.
     """
-    return _Matcher(context, database, model).pose(shoulders)
+    return _Matcher(context, database, model, shoulders).pose()
 
 
 class _Matcher:
     """Ticks count from the trajectory's start, on the database's clock, which runs faster for a smaller body."""
 
-    def __init__(self, context: PoseContext, database: Database, model: Model) -> None:
-        self.context, self.database, self._model = context, database, model
+    def __init__(self, context: PoseContext, database: Database, model: Model, shoulders: Floats) -> None:
+        self.context, self.database = context, database
         self.size = context.body.leg_length / reference_body().leg_length
-        self.tick, self.within = TICK * math.sqrt(self.size), math.ceil(_LEAST_RATE / context.fps)
-        self.rate, self.spare = context.fps * self.within, self.within * math.ceil(_SPARE * context.fps)
-        self.times = (
-            LEAD_IN + np.arange(-self.spare, (len(context.times) - 1) * self.within + self.spare + 1) / self.rate
-        )
+        self.tick, within = TICK * math.sqrt(self.size), math.ceil(_LEAST_RATE / context.fps)
+        self.rate, spare = context.fps * within, within * math.ceil(_SPARE * context.fps)
+        samples = np.arange(-spare, (len(context.times) - 1) * within + spare + 1)
+        self.times, self.shown = LEAD_IN + samples / self.rate, slice(spare, -spare, within)
+        self.shoulders = np.interp(samples / within, np.arange(len(shoulders)), shoulders)
+        self.fill = Fill(context, database, model, self.times, self.shoulders, self.rate)
+        self.hand_over = round(HAND_OVER * self.rate * math.sqrt(self.size))  # samples
         self.ticks = math.ceil(self.times[-1] / self.tick) + 2
-        self.tick_times = np.arange(self.ticks + 10) * self.tick
+        self.tick_times = np.arange(self.ticks + round(AHEAD[-1] / TICK) + 1) * self.tick
         self.path = sample(context.trajectory, self.tick_times / STEP)
-
-    @cached_property
-    def model(self) -> Poses:
-        """At `times`. It holds still before the first frame."""
-        poses = self._model(len(self.times) - self.spare, self.rate)
-        poses = Poses._make(np.concatenate([part[:1].repeat(self.spare, axis=0), part]) for part in poses)
-        return in_style(self.database, poses, self._styled, self.rate) if self.database.is_stylised else poses
-
-    @cached_property
-    def _styled(self) -> Floats:
-        """How far the model takes on the bearing of a stylised library, at `times`."""
-        taken = spoken_for(self.context, self.times - LEAD_IN + self.context.times[0])
-        return smooth(1.0 - taken, 0.5 * self.rate)
 
     def _excused(self) -> Flags:
         """The ticks that the shot gives to a skill or a clip."""
@@ -103,38 +94,32 @@ class _Matcher:
         trots = (speeds > _BRISKEST) & (pace < _ROLES["walk"][1]) & (self.context.body.stubbiness > 0.2)
         return rough | trots | (speeds > 1.6 * fastest + 0.1) | (waits & (not can_wait))
 
-    def _spans(self, barred: Flags) -> list[tuple[int, int]]:
-        """Those that are long enough to be worth their hand-overs, none of which may come before the first frame."""
-        hand_over, lead_in = round(HAND_OVER / TICK), math.ceil(LEAD_IN / self.tick)
-        spans = [(first and max(first, lead_in), stop) for first, stop in spans_of(~barred).tolist()]
-        return [
-            (first, stop)
-            for first, stop in spans
-            if stop - max(first, lead_in)
-            > hand_over * ((first > 0) + (stop < self.ticks)) + 4 * (stop - first < self.ticks)
-        ]
+    def _rows(self, first: int, stop: int) -> slice:
+        return slice(*np.searchsorted(self.times, (first * self.tick, stop * self.tick)).tolist())
 
+    def _spans(self, barred: Flags) -> Iterator[tuple[int, int]]:
+        """Those that are long enough to be worth their hand-overs, none of which may come before the first frame."""
+        for first, stop in spans_of(~barred).tolist():
+            first = first and max(first, math.ceil(LEAD_IN / self.tick))
+            rows, hand_overs = self._rows(first, stop), (first > 0) + (stop < self.ticks)
+            if rows.stop - max(rows.start, self.fill.first_row) > 1.2 * self.hand_over * hand_overs:
+                yield first, stop
+
+    @cached_property
     def _wish(self) -> Wish:
         path = np.column_stack([self.path[:, :2] / self.size, self.path[:, YAW]])
         leeway = leeway_along(self.context, self.path, 1 / self.tick) / self.size
         return Wish(path, leeway, np.zeros((len(path), 2)), np.zeros(len(path)), *taste_of(self.context, self.database))
 
-    @cached_property
-    def _rhythms(self) -> Floats:
-        ankles = joint_positions(self.context.body.joints, self.model)[:, ANKLE] / self.size
-        yaws = sample(self.context.trajectory[:, YAW], self.times / STEP)
-        rhythms = rhythm_of(rotate(from_axis_angle(Z, -yaws)[:, None], ankles), self.rate * self.tick / TICK)
-        return sample(rhythms, (self.tick_times - self.times[0]) * self.rate)
-
-    def _search(self, wish: Wish, first: int, stop: int) -> Floats:
-        if first or stop < self.ticks:
-            seconds = np.arange(len(wish.path)) * TICK
-            entering = (first > 0) * np.interp(seconds - first * TICK, [0.6 * HAND_OVER, HAND_OVER], [1, 0])
-            leaving = np.interp(stop * TICK - seconds, [HAND_OVER, HAND_OVER + _FALLING_IN], [1, 0])
-            wish = wish._replace(rhythms=self._rhythms, in_step=np.maximum(entering, (stop < self.ticks) * leaving))
-        if first:
-            wish = wish._replace(openings=0 * wish.openings)
-        return search(self.database.tables, wish, first, stop)
+    def _in_step(self, wish: Wish, first: int, model: Poses, rows: slice) -> Wish:
+        """For a span that takes over from the model, whose poses are those of the hand-over's rows."""
+        rhythms = self.fill.rhythms(model, rows, self.size**-0.5)
+        since = (np.arange(len(wish.path)) - first) * TICK
+        return wish._replace(
+            rhythms=sample(rhythms, (self.tick_times - self.times[rows.start]) * self.rate),
+            in_step=np.interp(since, [0.75 * HAND_OVER, HAND_OVER], [1, 0]),
+            openings=0 * wish.openings,
+        )
 
     def _strained(self, wish: Wish, first: int, sequence: Floats) -> Flags:
         """Where a sequence keeps to its path only by warping that would show."""
@@ -151,43 +136,74 @@ class _Matcher:
         ]
         return np.asarray((smooth(np.column_stack(strains), 4) > 1).any(axis=1))
 
-    def _sequences(self, barred: Flags) -> dict[tuple[int, int], Floats]:
-        """Search, leave what is strained to the model, and search round that again."""
-        wish, sequences = self._wish(), dict[tuple[int, int], Floats]()
-        for remaining in reversed(range(_ROUNDS)):
-            for first, stop in (span for span in self._spans(barred) if span not in sequences):
-                sequence = self._search(wish, first, stop)
-                if (strained := self._strained(wish, first, sequence)).any():
-                    barred[first:stop] = strained | (not remaining)
-                else:
-                    sequence[:, : tables.YAW + 1] -= wish.path[first:stop]
-                    sequences[first, stop] = sequence
-        return sequences
+    def _ankles(self, sequence: Floats, first: int, rows: slice) -> Floats:
+        """Where the sequence has them on these rows, before they are locked."""
+        frames = sequence[:, tables.FRAME].astype(int)
+        poses = Poses(self.database.pelvis[frames], self.database.rotations[frames].astype(float))
+        ankles = joint_positions(reference_body().joints, poses)[:, ANKLE]
+        ankles = rotate(from_axis_angle(Z, sequence[:, tables.YAW])[:, None], ankles) + sequence[:, None, :3] * (
+            1,
+            1,
+            0,
+        )
+        return sample(self.size * ankles, self.times[rows] / self.tick - first)
 
-    def pose(self, shoulders: Floats) -> Matched:
-        context, count, excused = self.context, len(self.times), self._excused()
-        sequences = self._sequences(excused | self._beyond_it()) if self.database.stretches else {}
-        is_whole = (0, self.ticks) in sequences and not len(context.asset.extras)
-        pelvis, rotations = (np.empty((count, 3)), np.empty((count, len(JOINTS), 4))) if is_whole else self.model
-        poses, captured, frames = Poses(pelvis.copy(), rotations.copy()), np.zeros(count), np.full(count, -1)
-        shoulders = np.interp((np.arange(count) - self.spare) / self.within, np.arange(len(shoulders)), shoulders)
-        for (first, stop), sequence in sequences.items():
-            rows = slice(*np.searchsorted(self.times, (first * self.tick, stop * self.tick)))
-            ends = (first > 0, stop < self.ticks)
-            if rows.stop - rows.start <= HAND_OVER * self.rate * self.tick / TICK * any(ends):
+    def _choose(self, barred: Flags) -> tuple[list[_Chosen], list[tuple[slice, Poses]]]:
+        """The spans of captures, and the rows and poses of the model between them.
+
+        What turns out to be strained is left to the model, and the search begins again after it.
+        """
+        spans, gaps, origin, since = list[_Chosen](), list[tuple[slice, Poses]](), self.fill.first_row, 0
+        while span := next(self._spans(barred), None):
+            (first, stop), start, wish, before = span, self._rows(*span).start, self._wish, []
+            if first:
+                gap = slice(since, start + self.hand_over)
+                before = [(gap, model := self.fill.poses(origin, gap))]
+                entering = Poses(model.pelvis[-self.hand_over :], model.rotations[-self.hand_over :])
+                wish = self._in_step(wish, first, entering, slice(start, gap.stop))
+            sequence = search(self.database.tables, wish, first, stop)
+            barred[:first], barred[first:stop] = True, self._strained(wish, first, sequence)
+            if (span := next(self._spans(barred), None)) is None or span[0] != first:
                 continue
-            played = play(self.database, sequence, self.times[rows] / self.tick - first)
-            model = Poses(pelvis[rows], rotations[rows, : len(JOINTS)]) if any(ends) else None
-            path = sample(context.trajectory, self.times[rows] / STEP)
-            posed, captured[rows] = pose_span(context, Span(played, path, shoulders[rows], self.rate, model, ends))
-            poses.pelvis[rows], poses.rotations[rows, : len(JOINTS)], frames[rows] = *posed, played.frames
-        shown = slice(self.spare, count - self.spare, self.within)
-        owed = np.interp(self.times[shown], self.tick_times[: self.ticks], 1.0 * _around(excused)) == 0
+            stop, gaps = span[1], gaps + before
+            barred[:stop] = True
+            spans.append(_Chosen(first, stop, sequence[: stop - first]))
+            if stop == self.ticks:
+                return spans, gaps
+            since = self._rows(first, stop).stop - self.hand_over
+            leaving = slice(since, since + self.hand_over)
+            origin = self.fill.origin_for(leaving, self._ankles(sequence, first, leaving), self.size**-0.5)
+        gap = slice(since, len(self.times))
+        return spans, [*gaps, (gap, self.fill.poses(origin, gap))]
+
+    def _span(self, chosen: _Chosen, model: Poses) -> Span:
+        (first, stop, sequence), rows = chosen, self._rows(chosen.first, chosen.stop)
+        strays, enters, leaves = sequence.copy(), first > 0, stop < self.ticks
+        strays[:, : tables.YAW + 1] -= self._wish.path[first:stop]
+        played = play(self.database, strays, self.times[rows] / self.tick - first)
+        # The model is known only during the hand-overs, and holds still between them.
+        known = np.arange(rows.start, rows.stop)
+        held = rows.start + self.hand_over - 1 if enters else rows.stop - self.hand_over
+        known[self.hand_over * enters : len(known) - self.hand_over * leaves] = held
+        path, model = sample(self.context.trajectory, self.times[rows] / STEP), Poses(*(part[known] for part in model))
+        return Span(played, path, self.shoulders[rows], self.rate, model, (enters, leaves))
+
+    def pose(self) -> Matched:
+        count, excused, shown = len(self.times), self._excused(), self.shown
+        spans, gaps = self._choose(excused | (self._beyond_it() if self.database.stretches else True))
+        pelvis, rotations = np.zeros((count, 3)), np.zeros((count, len(JOINTS), 4))
+        captured, frames = np.zeros(count), np.full(count, -1)
+        for rows, model in gaps:
+            pelvis[rows], rotations[rows] = model.pelvis, model.rotations[:, : len(JOINTS)]
+        for chosen in spans:
+            rows, span = self._rows(chosen.first, chosen.stop), self._span(chosen, Poses(pelvis, rotations))
+            (pelvis[rows], rotations[rows]), captured[rows] = pose_span(self.context, span)
+            frames[rows] = span.played.frames
+        if len(self.context.asset.extras):  # fingers and tails go on as in the character's own clips
+            extras = self.fill.poses(self.fill.first_row, slice(0, count)).rotations[:, len(JOINTS) :]
+            rotations = np.concatenate([rotations, extras], axis=1)
+        with_hand_overs = smooth(1.0 * excused, HAND_OVER / TICK)
+        owed = np.interp(self.times[shown], self.tick_times[: self.ticks], with_hand_overs) == 0
         share = float(captured[shown][owed].mean()) if owed.any() else 1.0
-        captured = np.maximum(captured, self._styled) if self.database.is_stylised else captured
-        return Matched(Poses(poses.pelvis[shown], poses.rotations[shown]), captured[shown], frames[shown], share)
-
-
-def _around(ticks: Flags) -> Flags:
-    """With their hand-overs."""
-    return smooth(1.0 * ticks, HAND_OVER / TICK) > 0
+        alive = np.maximum(captured, self.fill.styled)
+        return Matched(Poses(pelvis[shown], rotations[shown]), alive[shown], frames[shown], share)

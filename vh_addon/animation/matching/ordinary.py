@@ -102,7 +102,7 @@ def _oddness(body: Body, motion: Motion, usual_width: float, cycle: slice | None
     stirring = smooth(np.linalg.norm(derivative(hands, 1 / RATE), axis=2).max(axis=1), _STRIDE)
     hands = held(hands)
     resting = (1 - moving) * smoothstep((0.2 - stirring) / 0.1) * (np.ptp(hands[..., 2], axis=1) < 0.12)  # as if folded
-    highest = np.interp(pace, [0.3, 0.7, 1.3, 1.9, 2.3], [0.17, 0.12, 0.12, 0.26, 0.46]) + 0.15 * resting
+    highest = np.interp(pace, [0.3, 0.7, 1.3, 1.9, 2.3], [0.22, 0.12, 0.12, 0.26, 0.46]) + 0.11 * resting
     highest += 0.2 * moving * smoothstep((stirring - 1) / 0.6)  # they swing
     tilts = np.abs(smooth(rotate(motion.rotations[:, [CHEST, HEAD]], LEFT)[..., 2], _MOMENT) * (1.15, 0.8)).max(axis=1)
     ankles = joints[:, ANKLE, 2].max(axis=1) - body.joints[ANKLE[0], 2]

@@ -46,7 +46,7 @@ class Span(NamedTuple):
     path: Floats  # the root trajectory
     shoulders: Floats  # their yaw from the heading
     rate: float
-    model: Poses | None  # the built-in model's, if there is a hand-over
+    model: Poses  # the built-in model's, during each hand-over
     ends: tuple[bool, bool]  # whether there is one at the start, and at the end
 
 
@@ -69,7 +69,7 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     _keep_clear(context, pelvis, trunk, root[:, YAW], calm, rate)
 
     share = ours = np.ones(len(path))
-    if model is not None:
+    if any(ends):
         theirs = model_feet(body, model, path[:, YAW], rate)
         share, *by_foot = shares_of(feet, theirs, ends, body.leg_length, rate * math.sqrt(size))
         feet, ours = list(map(mixed_foot, feet, theirs, *by_foot)), smoothstep(np.maximum(8 * share, by_foot[0].max(0)))
@@ -85,7 +85,7 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     for side, foot in enumerate(feet):
         leg = calm_leg(body, side, hips[side], ankles[side], foot.knee_yaw, foot.swing, calm, rate)
         rotations[:, [*LEG_JOINTS[side], *FOOT_JOINTS[side]]] = np.stack([*leg, foot.rotation, foot.toe_rotation], 1)
-    if model is not None:
+    if any(ends):
         pelvis = model.pelvis + ours[:, None] * (pelvis - model.pelvis)
         rotations = nlerp(model.rotations, rotations, ours[:, None])
     return Poses(pelvis, rotations), share

@@ -210,6 +210,7 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
         while cutting > 1 and scores[cutters[cutting - 1]] > scores[cutters[0]] + _HOPELESS:
             cutting -= 1
         _way_ahead(wish.path, tick, wish.path[tick, X], wish.path[tick, Y], wish.path[tick, YAW], wanted)
+        is_waiting = abs(wanted[0]) + abs(wanted[1]) + abs(wanted[2]) < _WAITING
         for block in chosen[: shortlist(tables, wanted, biases, probed, block_costs, chosen)]:
             _entries(tables, wish, tick, wanted, block, beam, cutters[:cutting], lanes, bodies[count : count + cells])
             count += cells
@@ -233,7 +234,7 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
             for column in range(COLUMNS):
                 sequence[tick - first - _LAG, column] = final[column]
             block = tables.blocks[int(final[FRAME])]
-            if abs(wanted[0]) + abs(wanted[1]) + abs(wanted[2]) < _WAITING:
+            if is_waiting:
                 worn[block] += _REPEATING * _FRAMES_A_TICK / BLOCK
                 worn[tables.twins[block]] += _REPEATING * _FRAMES_A_TICK / BLOCK / 2
     for ticks in range(min(_LAG, stop - first)):

@@ -5,7 +5,7 @@ Costs are about the squared degrees by which the limbs would leave the capture, 
 
 from typing import NamedTuple
 
-from ...base.arrays import Flags, Floats, Ints
+from ...base.arrays import Floats, Ints
 
 TICK = 0.1  # seconds between two decisions
 AHEAD = (0.3, 0.6, 0.9)  # seconds, at which a take's way is compared with the path
@@ -30,7 +30,7 @@ class Tables(NamedTuple):
     closing: Floats  # the cost of entering so near the end of a stretch
     probes: Floats  # (9, blocks × probes)
     probe_closing: Floats
-    stands: Flags
+    stands: Floats  # the share of its frames that do
     twins: Ints  # its mirror image
 
 

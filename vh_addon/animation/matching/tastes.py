@@ -21,7 +21,7 @@ from .takes import RATE
 
 # Costs for a second, as in the search.
 _STRANGER, _ANOTHER_STRANGER, _OTHER_HAND, _LIFELESS = 30.0, 12.0, 1.0, 4.0
-_IN_PASSING, _IN_COMPANY = 9.0, 10.0  # of standing in a take that is about something else
+_IN_PASSING, _IN_COMPANY = 14.0, 10.0  # of standing in a take that is about something else
 _DOWNCAST = 12.0
 _BY_TAKE, _BY_BLOCK = 5.0, 1.0
 _ANY_OPENING = 60.0
@@ -70,7 +70,12 @@ def _survey(database: Database) -> _Survey:
         )
     has = np.minimum(seconds[:, [STANDING, WALKING, RUNNING]] / (2 * RATE) / _ENOUGH, 1)
     return _Survey(
-        performers, captures, mirrored, np.array(as_idles)[owners] * tables.stands, has @ _WORTH, np.sign(hints)
+        performers,
+        captures,
+        mirrored,
+        np.array(as_idles)[owners] * np.minimum(3 * tables.stands, 1),
+        has @ _WORTH,
+        np.sign(hints),
     )
 
 
@@ -92,8 +97,8 @@ def taste_of(context: PoseContext, database: Database) -> Taste:
     dislikes += _BY_TAKE * draws("take", len(database.names))[survey.captures] + _BY_BLOCK * draws("block", blocks)
     # A group's members are spread evenly over the idles and the tempos, so that none wait in unison.
     moment, tempo = (int(context.take.numbers[context.agent]) * _SPREAD + _group_draws(context)) % 1
-    costs = strangeness[survey.performers] + survey.drawbacks + 1e3 * ~database.tables.stands
-    idles, openings = np.flatnonzero(costs < costs.min() + _IN_PASSING / 2), np.full((blocks, BLOCK), _ANY_OPENING)
+    costs = strangeness[survey.performers] + survey.drawbacks + 1e3 * (database.tables.stands < 0.9)
+    idles, openings = np.flatnonzero(costs < costs.min() + _IN_PASSING / 3), np.full((blocks, BLOCK), _ANY_OPENING)
     apart = np.abs(np.arange(len(idles) * BLOCK) - moment * len(idles) * BLOCK).reshape(-1, BLOCK)
     openings[idles] = _ANY_OPENING * np.minimum(apart / (2 * BLOCK), 1)
     return Taste(dislikes + survey.drawbacks, openings, 0.88 + 0.24 * float(tempo))
