@@ -37,7 +37,7 @@ _UNEVEN_LEGS = 0.3  # the part that is real of what a recording's two legs diffe
 _OF_THE_PERSON = 0.6  # likewise of the lean, the arms' spread and the timing, which a skeleton's build sways too
 _AT_EASE = 0.6  # and of runs, many of which are acted dashes
 _WIDTHS = 1.3  # shoes cannot go as near as markers, so the narrowest steps are lost in playing
-_UNEVEN_ARMS = 1.3  # hand-keyed cycles are mirrored, and would thin out how one-sided real people's arms are
+_SWINGS = 1.15  # the widest were left out as odd
 _LARGER = 0.3
 _SLOWEST = 0.55  # m/s; any slower is a start or a stop
 _LAME = 0.25  # the log of one step's time over the other's
@@ -170,10 +170,10 @@ def _personal(people: Floats, runs: bool) -> Floats:
     """The part of their differences that is the people's, and not their skeletons' or their errands'."""
     uneven, whole = np.full(SIZE, _UNEVEN_LEGS), np.full(SIZE, _AT_EASE if runs else 1.0)
     parts_of(uneven).trunk[:, 1:OFFSET] = 1
-    parts_of(uneven).trunk[1:, SHOULDER, X] = _UNEVEN_ARMS
     trunk, _, timing = parts_of(whole)
     trunk[0, : HEAD + 1] *= _OF_THE_PERSON
     trunk[:, SHOULDER, Y] *= _OF_THE_PERSON
+    trunk[1:, SHOULDER, X] *= _SWINGS
     timing[:, :WIDTH] *= _OF_THE_PERSON
     timing[:, LEAD] *= _OF_THE_PERSON  # twice: it is also where the contact was found
     timing[:, WIDTH] *= _WIDTHS

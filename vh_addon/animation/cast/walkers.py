@@ -2,11 +2,12 @@
 
 import math
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from ...base.arrays import Ints
-from ...base.rng import draw
+from ...base.rng import draw, draw_one
 from ...character.mannequin.builds import BY_NAME
 from ...character.skeleton import WAIST
 from ...crowd.spawn.gaits import draw_gaits
@@ -26,7 +27,8 @@ def walkers_of(take: Take, agents: Ints, character: Character, asset: CharacterA
     fitted = fit_to_capture(asset.gait_captures[clip], clip.origin) if clip and isinstance(asset, Humanoid) else None
     seeds, shape = draw(seed, group.seed_name, "walker", numbers).tolist(), build_of(asset, build)
     years = [None if math.isnan(age) else age for age in ages.tolist()]
-    return [Walker(*own, *shape, fitted) for own in zip(seeds, styles, years)]
+    places = zip(repeat(draw_one(seed, group.seed_name, "walkers", 0)), numbers.tolist())
+    return [Walker(*own, *shape, fitted, place) for *own, place in zip(seeds, styles, years, places)]
 
 
 @lru_cache(maxsize=256)

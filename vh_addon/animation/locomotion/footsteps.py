@@ -201,7 +201,7 @@ def plan_footsteps(ground: Ground, root: Floats, stepper: Stepper) -> Footsteps:
         facing = (math.sin(root[0, YAW]), -math.cos(root[0, YAW]))
         set_down(ground, stepper.outlines[foot], facing, 0.16, 1.0, aims[foot], points, steps.footprints[foot])
         steps.feet[foot], steps.starts[foot], steps.lifts[foot], steps.lands[foot] = foot, -2, -2, -1
-    count, time, foot, stepping = 2, 0.0, stepper.first_foot, False
+    count, time, foot, stepping, flew = 2, 0.0, stepper.first_foot, False, False
     while time < len(root) * STEP and count < most:
         _suit_terrain(stepper, _along(root, STEEPNESS, time + 0.4))
         seconds, speed = _step_seconds(root, stepper, foot, time)
@@ -248,9 +248,10 @@ def plan_footsteps(ground: Ground, root: Floats, stepper: Stepper) -> Footsteps:
         if speed > 0.3:
             land += min(max(0.8 * shift / speed, -0.22 * seconds), 0.3 * seconds)
         swing = (1 - _timing(stepper, speed, foot, DUTY)) * pair
-        duty_allows_flight = swing > seconds
+        # One who brakes hard out of a run may not leave a foot a running stride behind.
+        may_fly, flew = swing > seconds or flew, swing > seconds
         earliest = steps.lands[latest[foot]] + 0.15 * pair
-        if not (stepping and duty_allows_flight):
+        if not (stepping and may_fly):
             earliest = max(earliest, time + 0.08 * seconds)
         lift = land - swing
         previous = steps.footprints[latest[foot]]

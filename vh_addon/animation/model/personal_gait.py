@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import COLLAR, HEAD, NECK, SHOULDER, SIDES, WRIST
+from ...character.skeleton import COLLAR, ELBOW, HEAD, NECK, SHOULDER, SIDES, WRIST
 from ...maths.rotations import X, Y, Z
 from ..locomotion.cycles import PHASES
 from .gait_space import GaitSpace, gait_spaces
 from .gait_styles import adjust, adjustment_for
-from .gait_vector import SIZE, TOE_OUT, GaitParts, parts_of, waves_at
+from .gait_vector import OFFSET, SIZE, TOE_OUT, WIDTH, GaitParts, parts_of, waves_at
 
 _STEPS = 127  # after which the drift comes round again, on the other foot
 _MOST = 2.0  # standard deviations
 _AMONG_COPIES = 0.3  # how much those who were fitted to one clip differ, beside strangers
 _LEAST_SWING = 0.25  # of the mean person's
 _CLEAR = np.radians([[5.0], [9.0]])  # how far out the upper arms stay as they pass the body, walking and running
+_STRATA = np.sqrt([2, 3, 7, 11, 19])  # not the golden ratio, by which styles are drawn
 _WAVES = waves_at(PHASES[:-1:4])
 _WANDER = np.array([0.022, 0.011])  # sd from step to step: of the log of its time, and of its metres aside
 
@@ -40,7 +42,8 @@ class Walker:
     age: float | None = None
     bulk: float = 0.0  # 1 for a heavy build
     feminine: float = 0.0  # from -0.5 to 0.5
-    fitted: FittedGait | None = None  # in place of all but the seed
+    fitted: FittedGait | None = None  # in place of the style, age and build
+    place: tuple[float, int] | None = None  # a number in [0, 1) for its group, and its own there: see `_spread_out`
 
 
 MEAN_WALKER = Walker()
@@ -61,8 +64,11 @@ def traits_of(walker: Walker) -> GaitTraits:
     own, noise, side = np.zeros((2, SIZE)), np.zeros((_STEPS, len(spaces[0].drift) + 2)), 0
     if walker.seed is not None:
         random = np.random.default_rng(int(walker.seed * 2**53))
-        own = _drawn(random, means, ways)
-        side, noise = int(random.integers(2)), _bounded(random, *noise.shape)
+        draws = [_bounded(random.standard_normal(len(each))) for each in ways]
+        if walker.place:
+            draws[0][: len(_STRATA)] = _bounded(_spread_out(*walker.place))
+        own = _drawn(draws, means, ways)
+        side, noise = int(random.integers(2)), _bounded(random.standard_normal(noise.shape))
     if fitted := walker.fitted:
         asked = fitted.postures + [numbers @ space.components for numbers, space in zip(fitted.numbers, spaces)]
         own *= _AMONG_COPIES
@@ -84,9 +90,26 @@ def _adjusted(style: str, age: int | None, bulk: float, feminine: float, side: i
     return strides[1] - strides[0], strides[0], by.unevenness
 
 
-def _bounded(random: np.random.Generator, *shape: int) -> Floats:
-    """Nearly standard normal, but with no freaks."""
-    return _MOST * np.tanh(1.25 * random.standard_normal(shape) / _MOST)
+def _bounded(draws: Floats) -> Floats:
+    """Still nearly standard normal, but with no freaks."""
+    return _MOST * np.tanh(1.25 * draws / _MOST)
+
+
+def _spread_out(group: float, number: int) -> Floats:
+    """Normal draws for what shows most, by irrational steps, so that even a few people cover the range evenly."""
+    shares = (1000 * group + number) * _STRATA % 1
+    return np.array([NormalDist().inv_cdf(share) for share in shares.clip(1e-4, 1 - 1e-4).tolist()])
+
+
+def _what_shows_first(ways: Floats, mean: Floats) -> Floats:
+    """The same (ways, SIZE) spread, turned so that its first few rows hold all of each of these measures."""
+    (trunk, _, timing), usual = parts_of(ways), parts_of(mean).trunk
+    swings = (trunk[:, 1:3, SHOULDER, X] * usual[1:3, SHOULDER, X]).sum(axis=1)
+    elbows, bob = trunk[:, 0, ELBOW, X].sum(axis=1), trunk[:, 3:5, OFFSET, Z] @ usual[3:5, OFFSET, Z]
+    measures = np.column_stack([timing[..., WIDTH].sum(axis=1), swings @ SIDES, swings.sum(axis=1), elbows, bob])
+    axes, sizes = np.linalg.qr(measures, "complete")
+    axes[:, : len(_STRATA)] *= np.copysign(1, sizes.diagonal())
+    return np.asarray(axes.T @ ways)
 
 
 @lru_cache(maxsize=1)
@@ -102,12 +125,13 @@ def _ways_to_differ(spaces: tuple[GaitSpace, ...]) -> tuple[Floats, list[Floats]
     head[NECK : HEAD + 1, X], tilt[NECK : HEAD + 1, Y] = (1.8, 3), (0.7, 1.2)
     level[COLLAR, Y], forward[COLLAR, Z], tuck[SHOULDER, Z], palms[WRIST, Z] = np.outer((2, 3, 5, 9), SIDES)
     timing[-1, :, TOE_OUT] = 3.5
-    ways = [*(space.spread @ space.components for space in spaces), np.radians(postures)]
+    walks, runs = (space.spread @ space.components for space in spaces)
+    ways = [_what_shows_first(walks, spaces[0].mean), runs, np.radians(postures)]
     return np.array([space.mean for space in spaces]), ways
 
 
-def _drawn(random: np.random.Generator, means: Floats, ways: list[Floats]) -> Floats:
-    walk, run, posture = (_bounded(random, len(each)) @ each for each in ways)
+def _drawn(draws: list[Floats], means: Floats, ways: list[Floats]) -> Floats:
+    walk, run, posture = map(np.matmul, draws, ways)
     own = np.array([walk, run]) + posture
     trunk, swing = parts_of(own).trunk, parts_of(means).trunk[:, 1:3, SHOULDER, X]
     # An arm may hang nearly still, but never swings with its own leg.
