@@ -126,3 +126,20 @@ def test_a_skill_that_has_the_head_keeps_it():
     far = ROW_OF.replace("spot:", "sign: {at: [12, 0, 0]}, spot:")
     shot = watching("[{stand: 2}, fall]", places=far, watchers="do: {look_at: sign, seconds: 8}")
     assert max(np.ptp(shot.gaze(agent)[30:]) for agent in range(4)) < 3
+
+
+def test_an_alarm_makes_people_look_from_side_to_side():
+    calm = "{do: {wait: 20}, transitions: {to: alert, when: {event: bell}, interrupt: true}}"
+    states = f"{{calm: {calm}, alert: {{do: {{wait: 9}}}}}}"
+    shot = watching("[{stand: 3}, {send: bell}]", watchers=f"idles: none, behaviour: {{states: {states}}}")
+    assert np.median([np.ptp(shot.yaw(agent)[62:115]) for agent in range(4)]) > 45
+
+
+def test_those_who_come_and_go_after_a_pre_roll_turn_their_heads_smoothly():
+    places = "pre_roll: 4\nplaces: {west: {at: [-5, 0, 0], radius: 2}, east: {at: [5, 0, 0], radius: 2}}"
+    groups = "{name: out, count: 8, party: 2, rate: 1, spawn: west, exit: east}"
+    groups += ", {name: back, count: 4, rate: 0.5, spawn: east, exit: west}"
+    shot = Watched(f"{places}\ngroups: [{groups}]", 8, fps=60)
+    yaws = [shot.yaw(agent)[there] for agent in range(12) if (there := shot.take.presence(agent)).sum() > 60]
+    assert len(yaws) > 8 and max(map(np.ptp, yaws)) > 30
+    assert max(np.abs(np.diff(each, 2)).max() for each in yaws) < 1.5
