@@ -1,8 +1,9 @@
 """What an agent looks at and when it speaks, kept so that a locked one does the same whoever is beside it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..base.errors import require
 from ..shot.clock import STEP
@@ -24,9 +25,14 @@ class Attention(NamedTuple):
     marks: bytes  # four for each second: a hash of the agent's own path and doings, which the rows hold for
     rows: bytes  # of ROW, in order
 
+    @property
+    def table(self) -> NDArray[Any]:
+        """The rows, as an array of ROW."""
+        return np.frombuffer(self.rows, ROW)
+
     def spans(self, *parts: int) -> list[tuple[float, float]]:
         """List the spans of seconds in which it has one of these parts in a conversation."""
-        rows = np.frombuffer(self.rows, ROW)
+        rows = self.table
         if not np.count_nonzero(rows["part"]):
             return []
         edges = np.flatnonzero(np.diff(np.isin(rows["part"], parts), prepend=False, append=False))
@@ -35,7 +41,7 @@ class Attention(NamedTuple):
 
     def up_to(self, seconds: int) -> "Attention":
         """Return its first whole seconds."""
-        count = np.searchsorted(np.frombuffer(self.rows, ROW)["tick"], round(seconds / TICK))
+        count = np.searchsorted(self.table["tick"], round(seconds / TICK))
         return Attention(self.marks[: 4 * seconds], self.rows[: count * ROW.itemsize])
 
 
@@ -50,6 +56,6 @@ class Noise(NamedTuple):
 def check_attention(attention: Attention, _: str) -> None:
     """Refuse a record from a file that no release could have written."""
     require(len(attention.rows) % ROW.itemsize == 0 and len(attention.marks) % 4 == 0, "an agent's looks")
-    rows = np.frombuffer(attention.rows, ROW)
+    rows = attention.table
     in_order = (np.diff(rows["tick"].astype(np.int64), prepend=-1) > 0).all()
     require(in_order and (rows["look"] <= EVENT).all() and (rows["part"] <= SAYS).all(), "an agent's looks")

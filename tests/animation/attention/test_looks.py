@@ -7,7 +7,7 @@ from tests.support.sets import floor, wall
 from tests.support.watching import Watched, spread
 from vh_addon.character.joint_limits import angles_of
 from vh_addon.character.skeleton import ANKLE, HEAD, JOINTS, NECK, WRIST, to_local
-from vh_addon.take.attention import EVENT, PASSER, ROW
+from vh_addon.take.attention import EVENT, PASSER, WAY
 
 ROW_OF = (
     "places: {row: {points: [[0, -2.5, 0], [0, -1.5, 0], [0, 1.5, 0], [0, 2.5, 0]], facing: 0}, spot: {at: [3, 0, 0]}}"
@@ -22,7 +22,7 @@ def watching(doing, *parts, more="", watchers="", places=ROW_OF, top=""):
 
 
 def kinds(shot, agent):
-    return set(np.frombuffer(shot.take.attentions[agent].rows, ROW)["look"].tolist())
+    return set(shot.take.attentions[agent].table["look"].tolist())
 
 
 def walkers(seconds, more="", fps=20):
@@ -42,7 +42,8 @@ def test_one_who_walks_alone_glances_about_as_much_as_real_people(seconds):
 def test_attention_turns_it_down_and_off():
     shots = [walkers(12, f"attention: {amount}") for amount in (0, 0.3, 1, 2)]
     off, low, usual, high = (np.mean([spread(shot.yaw(agent)[30:]) for agent in range(10)]) for shot in shots)
-    assert off < 6 and off + 2 < low < usual - 3 < high - 6
+    assert all(kinds(shots[0], agent) == {WAY} for agent in range(10))
+    assert off + 2 < low < usual - 3 < high - 6
 
 
 def test_looks_follow_the_clock_and_not_the_frame_rate():

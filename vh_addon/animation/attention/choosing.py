@@ -1,9 +1,10 @@
 """Each agent's looks, one after another: events first, then whoever speaks, those who pass, and its own glances."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...base.arrays import Floats, Ints
 from ...jit.kernel import in_place, inline, inner
@@ -57,7 +58,7 @@ MIND = np.dtype(
 Mind = np.void
 
 
-def new_minds(count: int) -> Floats:
+def new_minds(count: int) -> NDArray[Any]:
     minds = np.zeros(count, MIND)
     minds["target"] = minds["heard"] = minds["seen"] = -1
     return minds
@@ -212,7 +213,7 @@ def _choose(
 
 @in_place
 def choose_looks(
-    script: Script, cast: Cast, glances: Glances, now: Instant, floor: Floor, watchers: Ints, minds: Floats,
+    script: Script, cast: Cast, glances: Glances, now: Instant, floor: Floor, watchers: Ints, minds: NDArray[Any],
     settled: Ints, parts: Ints, kept: Ints, out: Ints,
 ) -> None:  # fmt: skip
     """Fill in `out`, (watchers, ticks, 6). `parts` is (settled, ticks), or -1 beyond what those agents have kept."""

@@ -66,7 +66,7 @@ def _marks(take: Take, cast: Cast, agents: Ints) -> list[bytes]:
         np.add.at(sums, (ticks.clip(max=len(present)), columns[spans[:, 0]]), spans[:, 3].astype(np.uint32) * factor)
     sums[len(present) :] = 0
     sums[0] += cast.keys[agents].astype(np.uint32) + cast.amounts[agents].astype(np.float32).view(np.uint32)
-    sums *= 2 * np.arange(len(sums), dtype=np.uint32)[:, None] + 1
+    sums *= np.arange(1, 2 * len(sums), 2, dtype=np.uint32)[:, None]
     seconds = np.add.reduceat(sums[: len(present)], np.arange(0, len(present), _A_SECOND), dtype=np.uint32)
     return [column.tobytes() for column in seconds.astype("<u4").T]
 
@@ -79,7 +79,7 @@ def _find(take: Take, cast: Cast, watchers: Ints, settled: dict[int, Attention])
         cast = cast._replace(chats=cast.chats & (cast.parties >= 0) & np.isin(cast.parties, cast.parties[watchers]))
     parts = np.full((len(settled), ticks), -1, np.int8)
     for own, attention in zip(parts, settled.values()):
-        rows = np.frombuffer(attention.rows, ROW)
+        rows = attention.table
         latest = np.searchsorted(rows["tick"], np.arange(min(ticks, _ticks(attention))), "right") - 1
         own[: len(latest)] = rows["part"][latest]
     out = np.zeros((len(watchers), ticks, POINT + 3), np.int16)

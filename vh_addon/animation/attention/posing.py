@@ -11,12 +11,12 @@ from ...behaviour.entries.stances import FALL, JUMP, SIT_DOWN, SITTING
 from ...behaviour.skill_specs import HAND_OVER, skill_specs
 from ...character.joint_limits import within_limits
 from ...character.skeleton import CHEST, HEAD, JOINTS, TRUNK, WAIST, Poses, to_local, to_world
-from ...maths.filters import running_max, sample, smooth, smoothstep
+from ...maths.filters import clamp, running_max, sample, smooth, smoothstep
 from ...maths.rotations import nlerp
 from ...shot.clock import STEP
 from ...shot.joints import Limit, limits_with
 from ...take import records
-from ...take.attention import ROW, TICK, TICK_STEPS
+from ...take.attention import TICK, TICK_STEPS
 from ...take.holds import ARM_PARTS, HAND_SKILLS, holds_of
 from ..context import PoseContext
 from ..head_turning import with_head_turned
@@ -45,6 +45,7 @@ from .following import (
 
 _SPEEDS, _EASES = (0.15, 0.7, 1.9, 3.2, 6.0), (1, WALKING, WALKING, 0.2, 0)  # m/s, and how freely one looks about
 _EYES = 0.93  # of the height
+_EYE_PITCH = np.radians(15)  # any further, and the whites show, as the lids do not follow
 _UPRIGHT = (0.55, 0.8)  # cosines of the chest's tilt, below which one is lying or bent double
 
 _EYE_ANGLES: WeakKeyDictionary[PoseContext, Floats] = WeakKeyDictionary()
@@ -69,6 +70,7 @@ def with_attention(context: PoseContext, poses: Poses, captured: Floats) -> Pose
     yaws_from_way(rotations, context.path[:, YAW].copy(), own)
     aim_head(rotations, looks, own, _without_shakes(context, own[0]), free, for_kernel(captured), heads, spine)
     gaze = looks[:, GAZE_YAW : GAZE_PITCH + 1] - looks[:, HEAD_YAW : HEAD_PITCH + 1]
+    gaze[:, 1] = clamp(gaze[:, 1], -_EYE_PITCH, _EYE_PITCH)
     _EYE_ANGLES[context] = free[0, :, None] * gaze
     return _within_limits(context, with_head_turned(context.body, poses, heads[:, 0], spine), free[0])
 
@@ -85,7 +87,7 @@ def _without_shakes(context: PoseContext, yaws: Floats) -> Floats:
 def _looks(context: PoseContext) -> Floats:
     """(frames, COLUMNS), as `follow` gives them."""
     take, agent, path, times = context.take, context.agent, context.path, context.times
-    stored, eyes = np.frombuffer(take.attentions[agent].rows, ROW), (0, 0, _EYES * context.body.height)
+    stored, eyes = take.attentions[agent].table, (0, 0, _EYES * context.body.height)
     rows = np.empty((len(stored), AT + 3))
     rows[:, TIME], rows[:, KIND], rows[:, NEW] = stored["tick"] * TICK, stored["look"], stored["is_new"]
     rows[1:, NEW] += stored["look"][1:] != stored["look"][:-1]
@@ -115,6 +117,7 @@ def _claims(context: PoseContext) -> Iterator[tuple[float, float, float, float]]
     for skill, parts, start, end, *_ in context.gestures:
         spec = specs.get(skill)
         if skill == SIT_DOWN.name:
+            yield start, end, 0, 0.4  # or a hand would leave its knee
             yield from ((start + HAND_OVER, start + SITTING[0], 0.7, 1), (end + HAND_OVER, end + SITTING[1], 0.7, 1))
         elif skill in (FALL.name, JUMP.name, *HAND_SKILLS):
             yield start + 0.2, end + (spec.hand_over if spec else HAND_OVER), 1, 1

@@ -17,6 +17,7 @@ from ...take.attention import TICK, TICK_STEPS
 from ...take.model import Take
 from ...take.records import BODY
 from ...world.model import opaque_ground
+from ..locomotion.shoulders import read_only
 from .senses import (
     BUSY,
     CHEERS,
@@ -64,12 +65,9 @@ def script_of(take: Take) -> Script:
     tracks = [take.moved.get(number, mover.track) for number, mover in enumerate(world.movers)]
     shown = np.array([each.thing.show and not each.thing.trigger and each.thing.kind != USER for each in world.movers])
     doors, solid = [bool(each.thing.door) for each in world.movers], [track.solid for track in tracks]
-    arrays = []
-    for array, kind in ((take.positions, np.float32), (take.headings, np.float32), (take.present, np.bool_)):
-        arrays.append(np.ascontiguousarray(array, kind).view())
-        arrays[-1].flags.writeable = False  # one type for the kernel, whether the take is in memory or on disk
     return Script(
-        arrays[0], arrays[1], arrays[2], spans_of(take), poses_of(tracks, np.arange(ticks) * TICK, world.origin),
+        read_only(take.positions, np.float32), read_only(take.headings, np.float32), read_only(take.present, np.bool_),
+        spans_of(take), poses_of(tracks, np.arange(ticks) * TICK, world.origin),
         np.logical_and(shown, np.logical_not(doors)), np.flatnonzero(np.logical_and(shown, solid)),
         opaque_ground(world),
     )  # fmt: skip

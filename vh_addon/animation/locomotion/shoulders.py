@@ -67,7 +67,7 @@ def _tightness(take: Take, agent: int) -> bytes:
     eyes = np.column_stack([own[looks], np.cos(headings), np.sin(headings)])
     eyes[:, :2] += _AHEAD * eyes[:, 3:]
     room = np.full((len(looks), 2), _RANGE)
-    positions, present = _read_only(take.positions, np.float32), _read_only(take.present, np.bool_)
+    positions, present = read_only(take.positions, np.float32), read_only(take.present, np.bool_)
     _among_people(eyes, _EVERY * looks, agent, positions, present, radii, room)
     bounds = np.append(eyes[:, :2].min(axis=0) - _RANGE, eyes[:, :2].max(axis=0) + _RANGE)
     _among_walls(eyes, bounds, take.world.walls.ends, room)
@@ -77,8 +77,8 @@ def _tightness(take: Take, agent: int) -> bytes:
     return np.rint(255 * tightness).astype(np.uint8).tobytes().rstrip(b"\0")
 
 
-def _read_only(array: NDArray[Any], kind: type) -> NDArray[Any]:
-    """One type for the kernel, whether the take is in memory or on disk, without copying it."""
+def read_only(array: NDArray[Any], kind: type) -> NDArray[Any]:
+    """Return one type for a kernel, whether the take is in memory or on disk, without copying it."""
     view: NDArray[Any] = np.ascontiguousarray(array, kind).view()
     view.flags.writeable = False
     return view

@@ -90,7 +90,7 @@ def _phrases(context: SkillContext) -> Iterator[_Phrase]:
         place, times, keys = middle, [time], list[Floats]()
         while not keys or times[-1] < end:
             if keys and draws.random() < 0.55:  # a new thought, in a new place
-                place = 0.4 * place + 0.6 * middle + 0.6 * size * space @ draws.normal(size=6)
+                place = 0.4 * place + 0.6 * middle + 0.85 * size * space @ draws.normal(size=6)
             stress, period = draws.uniform(0.3, 1), tempo * _draw(model["stroke_seconds"], 0.7 * draws.random())
             stroke = size * stress * (7 * down + 2 * beats @ draws.normal(size=6))
             raised, struck = np.append(place - 0.55 * stroke, -0.3 * stress), np.append(place + 0.45 * stroke, stress)
