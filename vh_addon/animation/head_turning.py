@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, for_kernel
 from ..character.skeleton import CHEST, COLLAR, HEAD, NECK, PARENTS, PELVIS, RIBS, WAIST, Body, Poses
-from ..jit.kernel import in_place, inline, inner
+from ..jit.kernel import in_place, inner
 from ..maths.rotation_kernels import (
     Quaternion,
     Vector,
@@ -18,6 +18,7 @@ from ..maths.rotation_kernels import (
     rotation_at,
     transformed,
 )  # fmt: skip
+from ..maths.vector_kernels import add_rotation, cross, inverted, scalar_product
 
 _PARENTS = np.array(PARENTS)
 _LEFT_COLLAR, _RIGHT_COLLAR = COLLAR.tolist()
@@ -38,26 +39,6 @@ def with_head_turned(body: Body, poses: Poses, heads: Floats, spine: Floats) -> 
     return Poses(poses.pelvis, rotations)
 
 
-@inline
-def _inverse(rotation: Quaternion) -> Quaternion:
-    return rotation[0], -rotation[1], -rotation[2], -rotation[3]
-
-
-@inline
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inline
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inline
-def _add(rotations: Floats, frame: int, joint: int, change: Quaternion) -> None:
-    put_rotation(rotations, frame, joint, product(change, rotation_at(rotations, frame, joint)))
-
-
 @inner
 def _from_waist(bones: Floats, parents: Ints, rotations: Floats, frame: int, joint: int) -> Vector:
     offset = (0.0, 0.0, 0.0)
@@ -74,19 +55,18 @@ def _follow(
     """Have an arm's three joints go with the chest's `turn`, or as far as it `stays`, end `reach` from the shoulder."""
     upper = rotated(rotation_at(rotations, frame, arm), (bones[arm + 1, 0], bones[arm + 1, 1], bones[arm + 1, 2]))
     lower = rotated(rotation_at(rotations, frame, arm + 1), (bones[arm + 2, 0], bones[arm + 2, 1], bones[arm + 2, 2]))
-    hinge, lengths = _cross(upper, lower), math.sqrt(_dot(upper, upper) * _dot(lower, lower))
-    area = math.sqrt(_dot(hinge, hinge)) + 1e-12
-    helps = min(max((_STRAIGHT - _dot(upper, lower) / lengths) / (_STRAIGHT - _BENT), 0.0), 1.0)
-    cosine = min(
-        max((_dot(reach, reach) - _dot(upper, upper) - _dot(lower, lower)) / (2 * lengths), -1.0), _NEARLY_LOCKED
-    )
-    half = math.tan(helps * (math.acos(cosine) - math.atan2(area, _dot(upper, lower))) / 2) / area
+    hinge, along = cross(upper, lower), scalar_product(upper, lower)
+    squares, far = (scalar_product(upper, upper), scalar_product(lower, lower)), scalar_product(reach, reach)
+    area, lengths = math.sqrt(scalar_product(hinge, hinge)) + 1e-12, math.sqrt(squares[0] * squares[1])
+    helps = min(max((_STRAIGHT - along / lengths) / (_STRAIGHT - _BENT), 0.0), 1.0)
+    cosine = min(max((far - squares[0] - squares[1]) / (2 * lengths), -1.0), _NEARLY_LOCKED)
+    half = math.tan(helps * (math.acos(cosine) - math.atan2(area, along)) / 2) / area
     bend = normalised((1.0, half * hinge[0], half * hinge[1], half * hinge[2]))
     whole = transformed(bend, upper, lower)
-    x, y, z = _cross(whole, reach)
-    swing = normalised((math.sqrt(_dot(whole, whole) * _dot(reach, reach)) + _dot(whole, reach), x, y, z))
+    x, y, z = cross(whole, reach)
+    swing = normalised((math.sqrt(scalar_product(whole, whole) * far) + scalar_product(whole, reach), x, y, z))
     for joint, still in ((arm, swing), (arm + 1, product(swing, bend)), (arm + 2, _IDENTITY)):
-        _add(rotations, frame, joint, nlerped(turn, still, stays))
+        add_rotation(rotations, frame, joint, nlerped(turn, still, stays))
 
 
 @in_place
@@ -100,12 +80,12 @@ def _turn(bones: Floats, parents: Ints, heads: Floats, spine: Floats, rotations:
             left = _from_waist(bones, parents, rotations, frame, _LEFT_COLLAR + 3)
             right = _from_waist(bones, parents, rotations, frame, _RIGHT_COLLAR + 3)
             for joint in range(WAIST, CHEST + 1):
-                _add(rotations, frame, joint, nlerped(_IDENTITY, turn, (joint - PELVIS) / (CHEST - PELVIS)))
+                add_rotation(rotations, frame, joint, nlerped(_IDENTITY, turn, (joint - PELVIS) / (CHEST - PELVIS)))
             for collar, wrist in ((_LEFT_COLLAR, left), (_RIGHT_COLLAR, right)):
-                _add(rotations, frame, collar, turn)
+                add_rotation(rotations, frame, collar, turn)
                 x, y, z = _from_waist(bones, parents, rotations, frame, collar + 1)
-                stays = min(max(1.4 * (1 - _dot(wrist, up) / midriff), 0.0), 1.0)
+                stays = min(max(1.4 * (1 - scalar_product(wrist, up) / midriff), 0.0), 1.0)
                 _follow(bones, rotations, frame, collar + 1, (wrist[0] - x, wrist[1] - y, wrist[2] - z), turn, stays)
-        head = rotation_at(heads, frame, 0)
-        _add(rotations, frame, NECK, nlerped(turn, product(head, _inverse(rotation_at(rotations, frame, HEAD))), 0.5))
+        head, was = rotation_at(heads, frame, 0), rotation_at(rotations, frame, HEAD)
+        add_rotation(rotations, frame, NECK, nlerped(turn, product(head, inverted(was)), 0.5))
         put_rotation(rotations, frame, HEAD, head)

@@ -34,6 +34,7 @@ HEAD_SHARE = 0.75  # of a glance, on average; the eyes make the rest
 _KINDS, _MEMORY = 7, 4  # of event, and how many bodies one has just looked at
 _WALKING_LEAST, _WALKING_MOST, _WIDE_LEAST, _WIDE_MOST = np.radians([4.2, 9, 14, 27]).tolist()  # of the head
 _LEFT_BEHIND, _ABREAST, _TURNED = math.cos(math.radians(50)), math.cos(math.radians(33)), math.radians(22)
+_LONGEST_ON_FOOT = 2.6  # seconds of a glance
 _TOO_CLOSE = 1.4  # metres at which strangers look away
 (_CURIOUS, _SLOW, _ALERT, _SIDED, _REACTS, _DWELL, _NEXT, _SIDE, _WIDTH, _IS_WIDE, _PITCH, _REST) = range(16, 28)
 
@@ -125,8 +126,10 @@ def _has_lost(now: Instant, script: Script, tick: int, agent: int, mind: Mind) -
     if now.doings[agent] & STEADY and look in (SPOT, PASSER):
         return True
     if look == SPOT:
-        is_behind = now.speeds[agent] > STILL and ahead(now, agent, mind["point"][0], mind["point"][1]) < _LEFT_BEHIND
-        return bool(abs(now.headings[agent] - mind["heading"]) > _TURNED or (is_behind and not now.doings[agent]))
+        is_behind = ahead(now, agent, mind["point"][0], mind["point"][1]) < _LEFT_BEHIND
+        is_idle = mind["until"] > tick * TICK + _LONGEST_ON_FOOT  # it began before the walk did
+        on_foot = now.speeds[agent] > STILL and not now.doings[agent] & STARTLED
+        return bool(abs(now.headings[agent] - mind["heading"]) > _TURNED or (on_foot and (is_behind or is_idle)))
     if look == PASSER:
         is_abreast = now.speeds[agent] > STILL and faces(now, agent, target) < _ABREAST
         if is_abreast or apart(now, agent, target) < _TOO_CLOSE:
@@ -162,16 +165,9 @@ def _is_drawn(
 
 @inner
 def _choose(
-    now: Instant,
-    script: Script,
-    cast: Cast,
-    floor: Floor,
-    glances: Glances,
-    tick: int,
-    agent: int,
-    mind: Mind,
+    now: Instant, script: Script, cast: Cast, floor: Floor, glances: Glances, tick: int, agent: int, mind: Mind,
     speaker: int,
-) -> bool:
+) -> bool:  # fmt: skip
     """Return whether it begins a new look."""
     key, time, look, last = cast.keys[agent], tick * TICK, mind["look"], mind["target"]
     curiosity = cast.amounts[agent] * between(0.65, 1.35, key, ALWAYS, _CURIOUS)

@@ -96,7 +96,7 @@ def _add(grid: Buckets, body: int, x: float, y: float) -> None:
 
 @inner
 def move_to(now: Instant, script: Script, cast: Cast, tick: int) -> None:
-    """Fill in a tick. It never reads what comes later, so a longer shot begins as a shorter one."""
+    """Fill in a tick. It reads a step ahead at most, so a longer shot begins as a shorter one."""
     agents, step = len(cast.keys), tick * TICK_STEPS
     for slot in range(len(now.people.firsts)):
         now.people.firsts[slot] = now.events.firsts[slot] = -1
@@ -121,9 +121,11 @@ def move_to(now: Instant, script: Script, cast: Cast, tick: int) -> None:
         if not now.shown[body]:
             continue
         along_x, along_y = (x - now.places[body, 0]) / TICK, (y - now.places[body, 1]) / TICK
-        if not was_shown:  # those who appear are as good as walking
-            pace = 1.0 if tick and mover < 0 else 0.0
-            along_x, along_y = pace * math.cos(now.headings[body]), pace * math.sin(now.headings[body])
+        if not was_shown:  # it may be walking already
+            along_x = along_y = 0.0
+            if mover < 0 and step + 1 < len(script.present) and script.present[step + 1, body]:
+                along_x = (script.positions[step + 1, body, 0] - x) * TICK_STEPS / TICK
+                along_y = (script.positions[step + 1, body, 1] - y) * TICK_STEPS / TICK
         now.places[body, 0], now.places[body, 1], now.places[body, 2] = x, y, z
         now.velocities[body, 0], now.velocities[body, 1] = along_x, along_y
         now.speeds[body] = math.sqrt(along_x * along_x + along_y * along_y)
