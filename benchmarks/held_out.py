@@ -39,7 +39,7 @@ _PHASES = np.arange(96) / 96
 
 
 def joint_angles(body: Body, poses: Poses) -> Floats:
-    """(samples, 30) degrees: both sides of each of BENDS; the hips' and shoulders' spread; the spine and collars."""
+    """(samples, 31) degrees: both sides of each of BENDS; the hips' and shoulders' spread; the spine and collars."""
     rotations, heights = poses.rotations.copy(), joint_positions(body.joints, poses)[:, ANKLE, 2]
     for side, joint in enumerate(ANKLE):  # a skeleton has no sole, so its foot counts as flat where it bears weight
         rotations[:, joint] = compose(rotations[:, joint], flattening(heights[:, side], rotations[:, joint]))

@@ -18,6 +18,8 @@ _LAGS = np.array([-0.35, 0, 0.35, 0.7])  # seconds
 # Which signals change their sign in a mirror. They are gains in speed, pulls to the left, and turns.
 LEFTWARD = np.repeat([False, True, True], [3, 3, 3])
 _MOST = np.repeat([2.0, 2.5, 0.9], 3)  # m/s², m/s² and radians: a little past the recordings
+# Performers who turn on cue have no way to look along. In studies, neck and head go round this much more.
+_COMING_TURN, _LOOKING_AHEAD = 7, (0.15, 0.3)
 _PAUSE = 0.6  # seconds between steps that make a stop and a start
 _ON_HILLS = np.array([0.5, 0.8, 1, 1, 0.8, 0.4])  # each joint of the spine's part of a lean
 
@@ -37,6 +39,7 @@ def transition_angles(trajectory: Floats, steps: Footsteps, times: Floats) -> Fl
     steady = smooth(trajectory[:, : YAW + 1], 0.45 / STEP)
     signals = sample(path_signals(steady[:, :YAW], steady[:, YAW], 1 / STEP), times / STEP)
     angles = (signals @ model["response"].reshape(len(LEFTWARD), -1)).reshape(len(times), TRUNK + 1, 3)
+    angles[:, NECK : HEAD + 1, Z] += np.outer(signals[:, _COMING_TURN], _LOOKING_AHEAD)
     if len(steps.feet) > 2:
         pauses = np.flatnonzero(steps.starts[3:] - steps.lands[2:-1] > _PAUSE) + 3
         for step in (2, *pauses.tolist()):
