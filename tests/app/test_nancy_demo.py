@@ -29,14 +29,15 @@ def test_nancy_waves_three_times_as_she_walks_and_keeps_hold_of_the_knob(tmp_pat
     bones, door = nancy.pose.bones, next(obj for obj in bpy.context.scene.objects if obj.get("vh_thing") == "Door")
     rows = []
     for _ in each_frame():
-        wrist, elbow = bones["r_radiocarpal"].head, bones["r_elbow"].head
+        tip = max((bone.tail for bone in bones["r_radiocarpal"].children_recursive), key=lambda point: point.z)
+        off = tip - bones["r_shoulder"].head
         fingers = [nancy.matrix_world @ bone.head for bone in bones["r_radiocarpal"].children_recursive]
         gap = min((finger - knob.matrix_world.translation).length for finger in fingers) - KNOB_RADIUS
         stride = bones["l_talocrural"].head.y - bones["r_talocrural"].head.y
-        rows.append((wrist.z - bones["r_shoulder"].head.z, wrist.x - elbow.x, stride, gap, door.rotation_euler.z))
+        rows.append((off.z, off.x, stride, gap, door.rotation_euler.z))
     raised, sideways, stride, gaps, turns = np.array(rows).T
-    waving = raised > 0.1
-    assert swings(-sideways[waving], 0.1) == 3  # outwards, and back
+    waving = raised > 0.2
+    assert swings(sideways[waving], 0.1) == 3  # inwards, and back
     assert np.count_nonzero(np.diff(np.sign(stride[waving]))) >= 3 and np.ptp(stride[waving]) > 0.6
     turning = np.flatnonzero(np.abs(np.diff(turns)) > 1e-5)
     assert np.degrees(np.ptp(turns)) > 90 and turning[0] > np.flatnonzero(waving)[-1] and gaps[turning].max() < 0.02
