@@ -28,7 +28,7 @@ def _wave_arm(raising: Raising, arm: Arm, height: float, late: float) -> Floats:
     posture = middle + slope * height + scatter * [manner.signed(f"posture {number}") for number in range(5)]
     near = np.interp(height, (_LOWEST, 0.2), (0.5, 1))  # the recordings have no wave as small as the smallest
     upper = normalise(arm.way(near * posture[2], posture[3], posture[4]))
-    lower = normalise(arm.way(*(posture[:2] - posture[2:4]) * (0.5, 0.8), height - posture[4]))
+    lower = normalise(arm.way(0.5 * (posture[0] - posture[2]), 0.8 * (posture[1] - posture[3]), height - posture[4]))
     beats = [manner.beats(raising.late + late + lag) for lag in (0, _LAG)]
     inwards, trailing = -manner.sizes(beats[0]) * np.cos(2 * np.pi * np.array(beats))
     # Some wave from the wrist and some from the elbow, and a high arm swings from the shoulder too.

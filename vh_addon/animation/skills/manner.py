@@ -28,7 +28,8 @@ def _finer(name: str) -> Floats:
 
 def fitted_curve(name: str, fractions: Floats) -> Floats:
     """Sample a fitted curve at fractions of its length. It has no corners, and is level a little beyond 0 and 1."""
-    return sample(_finer(name), (2 + fractions * (len(fitted(name)) - 1)) * _FINER)
+    rows: Floats = fractions * (len(fitted(name)) - 1.0) + 2.0
+    return sample(_finer(name), rows * float(_FINER))
 
 
 class Manner:
