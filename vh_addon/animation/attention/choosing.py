@@ -114,6 +114,7 @@ def _look_about(
         is_wide = chance(key, tick, _IS_WIDE) < 0.06 * curiosity
         least, most = (_WIDE_LEAST, _WIDE_MOST) if is_wide else (_WALKING_LEAST, _WALKING_MOST)
         yaw = side * size * between(least, most, key, tick, _WIDTH)
+        yaw *= 0.55 if cast.parties[agent] >= 0 else 1.0  # companions have each other to look at
         _glance(now, script, tick, agent, mind, yaw, 0.6 * pitch, slowness * between(0.9, 2.0, key, tick, _DWELL))
 
 
@@ -152,7 +153,8 @@ def _is_drawn(
     kinds = _KINDS if is_free else mind["kind"] if look == EVENT else URGENT + (time >= mind["rested"])
     target, kind, seconds = find_event(now, script, cast, tick, agent, curiosity, mind["seen"], kinds)
     look, stays = EVENT, (1.3 if now.speeds[agent] < STILL else 0.8) * between(0.8, 1.3, key, ALWAYS, _SLOW)
-    if target < 0 and is_free and not is_talking and time > mind["began"] + 0.5:
+    is_taken = is_talking or (cast.parties[agent] >= 0 and chance(key, tick // 25, _IS_WIDE + 16) < 0.5)
+    if target < 0 and is_free and not is_taken and time > mind["began"] + 0.5:
         look, target, seconds = PASSER, find_passer(now, script, cast, tick, agent, curiosity, mind["seen"]), 1.4
     if target < 0:
         return False

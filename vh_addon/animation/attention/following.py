@@ -69,7 +69,7 @@ def _aim(
     share = between(0.66, 0.86, key, ALWAYS, _SHARE) * (
         1.1 if kind == EVENT else 0.3 + 0.7 * ease if kind == PASSER else 1.0
     )
-    reach = _STANDING_REACH * (0.35 + 0.65 * ease if kind == EVENT else 0.2 + 0.8 * ease**3)
+    reach = _STANDING_REACH * (0.35 + 0.65 * ease if kind == EVENT else 0.16 + 0.84 * ease**3)
     head = max(share * abs(yaw), abs(yaw) - EYE_RANGE) * (min(0.3 + 0.7 * ease / WALKING, 1.0) if kind < EVENT else 1)
     head = math.copysign(reach * head / (reach**4 + head**4) ** 0.25, yaw)
     return yaw, pitch, head, min(max(share * pitch, -_STEEPEST), _STEEPEST)
