@@ -88,9 +88,11 @@ def usual_posture(runs: bool) -> Floats:
     return posture
 
 
-def _rotations(body: Body, angles: Floats) -> Floats:
-    angles = angles[:, :TRUNK].copy()
-    angles[:, SHOULDER, Y] -= SIDES * (body.arm_spread - _ARM_SPREAD)
+def _rotations(body: Body, angles: Floats, runs: bool = False) -> Floats:
+    angles, wider = angles[:, :TRUNK].copy(), body.arm_spread - _ARM_SPREAD
+    angles[:, SHOULDER, Y] -= SIDES * wider
+    if runs:  # bent arms pass the belly, which is wider than the hips
+        angles[:, SHOULDER, 1:] += np.outer(SIDES, (-1.5, 3.5)) * np.clip(wider, 0, 0.07)
     return trunk_rotations(angles)
 
 
@@ -103,7 +105,7 @@ def _cycle(body: Body, speed: float, runs: bool) -> Cycle:
     x = max(width / _HIP_X * np.abs(body.joints[ANKLE, X]).mean(), float(narrowest(body, runs)))
     columns = np.broadcast_arrays(seconds, duty, lead, SIDES * x, body.joints[ANKLE, Y], SIDES * toe_out)
     pelvis = tables[:, OFFSET] * body.leg_length / LEG_LENGTH
-    return Cycle(speed, np.stack(columns, axis=1), feet * foot_scales(body), pelvis, _rotations(body, tables))
+    return Cycle(speed, np.stack(columns, axis=1), feet * foot_scales(body), pelvis, _rotations(body, tables, runs))
 
 
 def mean_stride(speed: float, runs: bool) -> Floats:
