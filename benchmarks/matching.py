@@ -29,7 +29,7 @@ LEAST_SHARE, MOST_DEGREES, MOST_MS = 90, 6, 0.2
 
 
 def cell(value: float, digits: int, is_missed: bool) -> str:
-    return f"{value:.{digits}f}{' !' * is_missed}"
+    return f"{value:.{digits}f}{' !' if is_missed else ''}"
 
 
 def likeness_row(name: str, captures: tuple[Capture, ...], takes: list[Take]) -> list[object]:
@@ -90,7 +90,8 @@ def main() -> int:
     rows.append(likeness_row("all five", sum(libraries.values(), ()), takes))
     times = speed_rows(sum((libraries[name] for name in COMPLETE), ()), takes[: len(SPEEDS)])
     header = ["library", "% from captures", "least", "° from the frames played", "most", "° from the nearest frame"]
-    print(markdown([*header, "slide, cm/s", "jolt, m/s²"], rows), markdown(["work", "CPU ms an agent-frame"], times))
+    print(markdown([*header, "slide, cm/s", "jolt, m/s²"], rows), end="\n\n")
+    print(markdown(["work", "CPU ms an agent-frame"], times))
     return int(any(str(each).endswith("!") for row in rows + times for each in row))
 
 

@@ -23,6 +23,7 @@ from .takes import RATE
 _STRANGER, _ANOTHER_STRANGER, _OTHER_HAND, _LIFELESS = 30.0, 12.0, 1.0, 4.0
 _IN_PASSING, _IN_COMPANY = 14.0, 10.0  # of standing in a take that is about something else
 _DOWNCAST = 12.0
+_MIRRORED = 0.3  # the share of agents who prefer the mirror images
 _BY_TAKE, _BY_BLOCK = 5.0, 1.0
 _ANY_OPENING = 60.0
 _SPREAD = np.array([0.7548777, 0.5698403])  # whose multiples fill a square evenly
@@ -93,7 +94,7 @@ def taste_of(context: PoseContext, database: Database) -> Taste:
     places = np.argsort(np.argsort(-merits))
     strangeness = _STRANGER * (places > 0) + _ANOTHER_STRANGER * (places > 1) * (1 + places / len(places))
     hand = context.variation("captures' hand")
-    dislikes = strangeness[survey.performers] + _OTHER_HAND * (survey.mirrored != (hand > 0.5))
+    dislikes = strangeness[survey.performers] + _OTHER_HAND * (survey.mirrored != (hand < _MIRRORED))
     dislikes += _BY_TAKE * draws("take", len(database.names))[survey.captures] + _BY_BLOCK * draws("block", blocks)
     # A group's members are spread evenly over the idles and the tempos, so that none wait in unison.
     moment, tempo = (int(context.take.numbers[context.agent]) * _SPREAD + _group_draws(context)) % 1
