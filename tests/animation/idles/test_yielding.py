@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
+from tests.support.bakes import agents, bake, joint_paths
+from tests.support.made_clips import motion, write_bvh
 from tests.support.plays import shot_of
 from tests.support.sets import block, floor
+from tests.support.shots import write_shot
 from tests.support.waiting import FPS, waiters
 from vh_addon.animation.cast.assets import mannequin
 from vh_addon.animation.cast.casting import CharacterVariant
@@ -157,3 +160,26 @@ def test_instances_get_postures_that_start_from_the_stance_on_its_feet():
             joints[:, ANKLE], body.joints[ANKLE], atol=5e-4
         )
     assert posture_changes(asset, stance, 6, MANNEQUIN, "none") == []
+
+
+def test_a_prop_that_is_a_phone_is_used_in_the_hand_that_has_it():
+    top = "characters: {caller: {props: [{bone: l_radiocarpal, object: Phone.001}]}}"
+    heights = np.array([each.wrists[0, :, 2] for each in waiters("character: caller", 12, 1, top=top)[1]])
+    assert (heights[:, 0] > 0.1).sum() >= 7 and (heights[:, 1] < heights[:, 0] + 0.12).all()
+
+
+@pytest.mark.parametrize("fps", [12, 60])
+def test_those_who_come_and_go_or_began_in_a_pre_roll_are_at_ease_when_first_seen(fps):
+    take, people = waiters("idles: folded, rate: 1, do: [wait: 6, leave]", 5, 6, top="pre_roll: 2", fps=fps)
+    for agent, each in enumerate(people):
+        assert each.are_folded[take.presence(agent)].all()
+
+
+def test_an_idle_clip_keeps_its_pose_but_those_who_share_it_differ(tmp_path):
+    write_bvh(tmp_path / "idle.bvh", motion(np.tile((0, 0, 0.95), (60, 1)), forearm_l=np.tile((-80, 0, 0), (60, 1))))
+    cast = {"characters": {"own": {"clips": {"idle": "idle.bvh"}}}, "frames": [1, 100], "fps": 10}
+    bake(write_shot(tmp_path, (0, 0, 0, 6), None, 4, {"character": "own", "attention": 0}, **cast))
+    rises = np.array([np.subtract(*joint_paths(each, "l_radiocarpal", "l_elbow"))[:, 2] for each in agents()])
+    assert np.abs(rises + 0.04).max() < 0.03
+    sways = [np.subtract(*joint_paths(each, "skullbase", "humanoid_root"))[:, :2] for each in agents()]
+    assert all(0.004 < np.ptp(each, axis=0).max() < 0.08 for each in sways)
