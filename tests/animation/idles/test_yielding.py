@@ -176,7 +176,7 @@ def test_those_who_come_and_go_or_began_in_a_pre_roll_are_at_ease_when_first_see
 
 
 def test_an_idle_clip_keeps_its_pose_but_those_who_share_it_differ(tmp_path):
-    write_bvh(tmp_path / "idle.bvh", motion(np.tile((0, 0, 0.95), (60, 1)), forearm_l=np.tile((-80, 0, 0), (60, 1))))
+    write_bvh(tmp_path / "idle.bvh", motion(np.tile((0, 0, 0.95), (60, 1)), forearm_l=-80))
     cast = {"characters": {"own": {"clips": {"idle": "idle.bvh"}}}, "frames": [1, 100], "fps": 10}
     bake(write_shot(tmp_path, (0, 0, 0, 6), None, 4, {"character": "own", "attention": 0}, **cast))
     rises = np.array([np.subtract(*joint_paths(each, "l_radiocarpal", "l_elbow"))[:, 2] for each in agents()])

@@ -14,9 +14,9 @@ from .arm_kernels import DETOUR, FREE, HOLD, MOVE, PLACE, POLE, SECONDS, START, 
 from .carriage import COLUMNS, HIPS, SKULL, TORSO, UNCHANGED, Carriage
 from .cues import Wish
 from .easing import sum_of_moves
-from .freedom import ARMS, BRIEF, Taken
+from .freedom import BRIEF, Taken
 from .holds import ArmRange, Limits, Swing, reach_of
-from .repertoire import HANGING, Hands, Idle, Need
+from .repertoire import ARMS, HANGING, Hands, Idle, Need
 from .spots import SEATED, Spot
 from .temperament import Temperament
 

@@ -50,7 +50,8 @@ def cues(
         while any(shares):
             index = pick(shares, dice.fraction()) if index < 0 else index
             idle = idles[index]
-            side = person.hand ^ idle.off_hand ^ (dice.fraction() > _LEADING and not (idle.off_hand or idle.bow > 20))
+            swaps = dice.fraction() > _LEADING and idle.name != "phone"
+            side = person.hand ^ (idle.off_hand or swaps)
             if able := [each for each in (side, 1 - side) if can(idle, each)]:
                 return idle, able[0]
             shares[index], index = 0, -1

@@ -5,34 +5,30 @@ An idle lets go a little before it must. No choice looks further ahead than a ta
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...base.names import fold, without_number
 from ...behaviour.entries.stances import FALL, SIT_DOWN, SITTING
 from ...behaviour.skill_specs import SkillSpec, skill_specs
-from ...character.skeleton import ELBOW, HEAD, JOINTS, NECK, PELVIS, TRUNK, WRIST
 from ...shot.clock import STEP
-from ...shot.model import Prop
 from ...take import records
 from ...take.attention import LISTENS
 from ...take.holds import HAND_SKILLS, holds_of, sides_of
 from ...world.geometry.ground import drop_to_surface
-from ..cast.assets import Humanoid
 from ..context import PoseContext
 from ..locomotion import elbow_room
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED, STEEPNESS
 from ..locomotion.gait import LEAD_IN
-from .repertoire import Need
+from .props import hindrances, props_of
+from .repertoire import ARMS, Need
 from .temperament import dealt
 
 Span = tuple[float, float]  # seconds into the shot
 
-ARMS = (Need.LEFT_ARM, Need.RIGHT_ARM)
 SHUFFLING = 0.3  # m/s; one who edges along a queue keeps their arms as they were
 BRIEF = 0.65  # seconds: what would be let go of so soon after the first frame is not held on it
 _STIRRING, _TURNING = 0.04, 0.2  # m/s and radians a second
@@ -41,7 +37,6 @@ _LETTING_GO = 0.55  # seconds
 _LEISURE = 16.0  # seconds; the most for which one stands before settling into a posture
 _SINKING = 2.2  # seconds from starting to sit down until even the slow are on the seat
 _ELBOW_ROOM, _LOOK = 0.5, STEP * elbow_room.EVERY  # metres from one's middle, and seconds between measures of it
-_BARE_HAND = 0.17  # of the height
 _HANDWORK = SkillSpec("", hand_over=0)
 _WHOLE_BODY = frozenset((records.BODY, records.LEGS, records.POSTURE))
 
@@ -206,29 +201,3 @@ class Freedom:
 def listening(context: PoseContext) -> list[Span]:
     attention = context.take.attentions.get(context.agent)
     return attention.spans(LISTENS) if attention else []
-
-
-def props_of(context: PoseContext) -> list[Prop]:
-    """List those of its character's props that the agent has."""
-    props = enumerate(context.casting.character.props)
-    return [prop for number, prop in props if context.variation(f"prop {number}") < prop.chance]
-
-
-def hindrances(asset: Humanoid, props: Iterable[Prop]) -> Iterator[Need]:
-    """Yield what some props are in the way of, and anything long that is part of the character's hands."""
-    rig = asset.rig
-    if asset.extremes is not None:
-        lengths = np.linalg.norm(asset.extremes.hands, axis=2).max(axis=1)
-        yield from (arm for arm, length in zip(ARMS, lengths) if length > _BARE_HAND * rig.body.height)
-    for prop in props:
-        named = [*zip(rig.bones.names, rig.joints), *zip(JOINTS, range(len(JOINTS)))]
-        alike = [(name != prop.bone, joint) for name, joint in named if _plain(name) == _plain(prop.bone)]
-        joint = min(alike, default=(True, PELVIS))[1]
-        if arms := [arm for side, arm in enumerate(ARMS) if joint in (ELBOW[side], WRIST[side])]:
-            yield from arms
-        elif joint < TRUNK:
-            yield Need.BARE_HEAD if joint in (NECK, HEAD) else Need.BARE_BACK
-
-
-def _plain(name: str) -> str:
-    return fold(without_number(name))

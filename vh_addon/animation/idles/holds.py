@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Flags, Floats, Ints
 from ...character.joint_limits import angles_of, clamped
 from ...character.rig import Rig
 from ...character.skeleton import COLLAR, ELBOW, HIP, JOINTS, KNEE, SHOULDER, SIDES, WRIST, Poses, joint_positions
@@ -27,7 +27,7 @@ _CHEST = 0.33  # lengths of the arm from the spine to a hand before a usual ches
 _DEEPEST = 0.75  # radii of the forearm: flesh gives, and the girth has no hollows
 _LEAST_BEND, _MOST_BEND = 17, 149  # degrees, of the elbow
 _MOST_TWIST, _MOST_WRIST = np.radians([115, 48])
-_SPARE = 0.1  # radians of the shoulder's twist, kept for the trunk's sway
+_SPARE = 0.17  # radians of the shoulder's twist, kept for the trunk's sway
 _WIDEST_DETOUR = 0.55  # radians; sooner than swing wider, a hand goes by way of its rest
 _FOREARM_TWIST = 0.6  # its part of the hand's
 _THIGHS = 80  # degrees from a sitter's trunk, as it would stand
@@ -168,7 +168,7 @@ class ArmRange:
         self._wrists[spot] = wrists[best]
         return np.asarray(hold)
 
-    def _allows(self, joints: Floats, rotations: Floats) -> Floats:
+    def _allows(self, joints: Ints, rotations: Floats) -> Flags:
         joint = int(joints[self._side])
         held = clamped(joint, rotations, self._limits[JOINTS[joint]])
         return np.asarray(np.abs((held * rotations).sum(axis=1)) > 1 - 1e-6)

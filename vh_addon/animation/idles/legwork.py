@@ -20,6 +20,7 @@ from .temperament import Dice, Temperament
 
 _STEP_SECONDS = 0.9
 _LIFT, _HEEL = 0.026, 0.09  # leg lengths, and radians
+_ON_THE_WAY = np.array([[0], [0.5], [1]])
 _SOFT = 0.005
 _LEVEL = 0.004  # metres by which new ground may differ from what the foot was on
 # Outwards and forwards in leg lengths, radians that the toes turn out, and the metres of room that it takes.
@@ -78,8 +79,8 @@ class Footwork:
         size *= body.leg_length * (1 - 0.5 * body.stubbiness)
         way, turn = rotate(foot, size * np.array([SIDES[side] * place[0], -place[1], 0])), SIDES[side] * place[2]
         sole = np.column_stack([body.soles[side].outline.reshape(-1, 2), np.full(8, -body.soles[side].ankle)])
-        turns = compose(foot, from_axis_angle(Z, turn * np.array([[0], [0.5], [1]])))
-        points = joints[ANKLE[side]] + rotate(turns, sole) + np.multiply.outer([[0], [0.5], [1]], way)
+        turns = compose(foot, from_axis_angle(Z, turn * _ON_THE_WAY))
+        points = joints[ANKLE[side]] + rotate(turns, sole) + _ON_THE_WAY[..., None] * way
         under = points.reshape(-1, 3) + 0.1 * UP
         drop_to_surface(self._ground, 0.4, under)
         gaps = points[..., 2] - under[:, 2].reshape(3, -1)

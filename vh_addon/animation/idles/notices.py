@@ -7,8 +7,8 @@ from ...shot.model import Character, Shot
 from ..cast.assets import Humanoid
 from ..cast.casting import CharacterVariant
 from .arm_plan import ArmPlan
-from .freedom import ARMS, hindrances
-from .repertoire import FIDGETS, SITTING, STANDING, Idle
+from .props import hindrances
+from .repertoire import ARMS, FIDGETS, SITTING, STANDING, Idle
 from .temperament import temperament
 
 

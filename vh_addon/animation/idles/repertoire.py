@@ -26,6 +26,9 @@ class Need(IntEnum):
     NO_TABLE = auto()
 
 
+ARMS = (Need.LEFT_ARM, Need.RIGHT_ARM)
+
+
 @dataclass(frozen=True, eq=False)
 class Idle:
     """A posture, in which the hands now and then go from one form to another; or a fidget, which runs through them."""

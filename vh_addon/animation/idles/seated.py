@@ -44,9 +44,8 @@ def _in_one_posture(context: SkillContext) -> Poses:
     person = temperament(context.personal, None)
     postures = [idle for idle in repertoire.SITTING if not idle.needs]
     idle = postures[pick(person.weights(postures), person.first_posture)]
-    done = smoothstep(2 * context.since / SITTING[0] - 1) * smoothstep(
-        1 - 2 * (context.since - context.lasts) / SITTING[1]
-    )
+    down, up = context.since / SITTING[0], (context.since - context.lasts) / SITTING[1]
+    done = smoothstep(2.0 * down - 1.0) * smoothstep(1.0 - 2.0 * up)
     order = np.argsort(done, kind="stable")
     poses = Poses(context.poses.pelvis[order], context.poses.rotations[order])
     if take_up(context.asset.rig, (), context.body, poses, context.path[order, YAW], idle, person, done[order]) is None:

@@ -18,10 +18,11 @@ from . import repertoire
 from .arm_plan import ArmPlan
 from .carriage import carry
 from .cues import Wish
-from .freedom import ARMS, Taken, hindrances
+from .freedom import Taken
 from .holds import Limits
 from .legwork import on_one_leg
-from .repertoire import Idle, Need
+from .props import hindrances
+from .repertoire import ARMS, Idle, Need
 from .temperament import Temperament, temperament
 
 

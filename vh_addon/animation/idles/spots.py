@@ -57,7 +57,7 @@ CLASPED_HIGH = _pair(replace(CLASPED[1], level=0.33, gap=3.2, fingers=(-0.8, 0.6
 _BEHIND = Spot(PELVIS, -0.11, 180, 0.8, (-0.65, -0.1, -0.75), (0, -1, 0), (1, -0.4, 0), along=0.5, collar=(-11, 0))
 BEHIND_LOW = _pair(_BEHIND)
 BEHIND_HIGH = _pair(replace(_BEHIND, level=0.1, gap=1.0, fingers=(-0.85, -0.05, -0.45)))
-BEHIND_ASIDE = replace(BEHIND_LOW[0], bearing=146, level=-0.04), replace(_BEHIND, bearing=210, level=-0.04)
+BEHIND_ASIDE = replace(BEHIND_LOW[0], bearing=150, level=-0.04), replace(_BEHIND, bearing=204, level=-0.04)
 
 UNDER_FOLD = Spot(RIBS, 0.46, -20, 0.9, (-0.8, -0.55, 0.05), (0.4, -1, 0), (0.6, 0, -1), collar=(11, 1))
 OVER_FOLD = Spot(RIBS, 0.59, -36, 1.5, (-0.85, -0.45, 0.1), (0.45, -0.9, 0), (0.6, 0.1, -1), collar=(13, 2))

@@ -25,7 +25,7 @@ from .freedom import SHUFFLING, Freedom
 from .legwork import Footwork, stand
 from .repertoire import SITTING, STANDING, Idle
 from .sway import breaths, drifts
-from .temperament import Temperament, temperament_of, walking_habit
+from .temperament import Temperament, asked_of, temperament_of, walking_habit
 
 _SETTLING = (0.7, 2.4)  # seconds for which one stands before taking one's ease
 _SWAY, _STILL_SWAY = 0.7, 0.15  # of the fitted sway, for each of hips and chest; and for those asked to keep still
@@ -43,7 +43,7 @@ def with_idles(context: PoseContext, motion: BaseMotion) -> Poses:
         return motion.poses
     person, until = temperament_of(context), float(context.times[-1])
     # An idle clip is the user's own way of standing, unless the shot asks for ours by name.
-    keeps_pose = person.asked is None and any(each.clip.role == "idle" for each in context.casting.clips)
+    keeps_pose = asked_of(context) is None and any(each.clip.role == "idle" for each in context.casting.clips)
     arms = _arms(context, person, freedom, () if keeps_pose else STANDING, seated=False)
     seated = _arms(context, person, freedom, SITTING if freedom.sittings else (), seated=True)
     PLANS[context] = IdlePlans(person, arms, seated, freedom.seated() if freedom.sittings else (), freedom.room.at)

@@ -6,14 +6,16 @@ from random import Random
 from typing import NamedTuple
 
 from ...base.rng import draw_one
-from ...shot.idles import idle_weights
+from ...shot.idles import FEET, WEIGHT, idle_weights
 from ...take.handedness import is_left_handed
 from ..context import PoseContext
+from .props import phone_hand, props_of
 from .repertoire import PHONE, POCKET, Idle
 
 _WALKING = ((POCKET, 0.08), (PHONE, 0.02))  # the share of people who walk so
 _STRIDES = {"posture": (5**0.5 - 1) / 2, "change": 2**0.5 - 1, "habit": 3**0.5 - 1, "leisure": math.e - 2}
 _TASTE = 0.9  # the spread of the log of a weight among people
+_WITH_A_PHONE = {"phone": 3, "hanging": 1, WEIGHT: 1, FEET: 1}  # all that one does with a real one in hand
 _USUAL_AGE = 35
 # By gait style: the years that it stands for, and how restless it is.
 _STYLES = {"old": (78, 0.8), "child": (8, 1.4), "tired": (_USUAL_AGE, 0.85), "brisk": (_USUAL_AGE, 1.2)}
@@ -64,7 +66,8 @@ def walking_habit(context: PoseContext) -> Idle | None:
     for idle, share in _WALKING:
         if (left := left - share) < 0:
             asked = asked_of(context)
-            return idle if (idle.name in asked if asked is not None else not context.casting.clips) else None
+            habit = idle if phone_hand(context.asset, props_of(context)) is None else PHONE
+            return habit if (habit.name in asked if asked is not None else not context.casting.clips) else None
     return None
 
 
@@ -117,5 +120,8 @@ def temperament_of(context: PoseContext) -> Temperament:
     """Return the agent's temperament."""
     walker = context.casting.style.walker
     own = temperament(context.variation, asked_of(context), walker.age, walker.style)
+    if (hand := phone_hand(context.asset, props_of(context))) is not None:
+        asked = _WITH_A_PHONE if own.asked is None else own.asked
+        own = own._replace(asked={name: asked[name] for name in _WITH_A_PHONE if name in asked}, hand=hand)
     first_posture, first_change = dealt(context, "posture"), dealt(context, "change")
     return own._replace(first_posture=first_posture, first_change=first_change, habit=walking_habit(context))

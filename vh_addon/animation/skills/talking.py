@@ -18,7 +18,9 @@ from ...maths.filters import smoothstep
 from ...maths.rotations import compose, normalise, rotate
 from ...take.holds import holds_of, sides_of
 from ..head_turning import with_head_turned
-from ..idles.freedom import ARMS, Room, hindrances, props_of
+from ..idles.freedom import Room
+from ..idles.props import hindrances, props_of
+from ..idles.repertoire import ARMS
 from ..limbs import UP
 from ..locomotion.footsteps import SPEED
 from ..model.parameters import parameters
