@@ -19,6 +19,7 @@ from vh_addon.character.skeleton import (
     HEAD,
     HIP,
     JOINTS,
+    KNEE,
     PELVIS,
     SHOULDER,
     WRIST,
@@ -136,6 +137,12 @@ def test_sitters_live_with_their_hips_on_the_seat(sitters):
         assert np.ptp(each.wrists[seated], axis=0).max() > 0.08 and each.jolt() < 25
         assert each.soles[..., 2].min() > -0.005
     assert sum(np.ptp(each.joints[seated, ANKLE], axis=0).max() > 0.05 for each in sitters) > 6
+
+
+def test_those_on_the_floor_keep_their_hands_at_their_knees():
+    script = "do: [start_seated: {height: 0}, wait: 30], idles: [hanging, clasped, lean, folded]"
+    for each in waiters(script, seconds=25)[1]:
+        assert np.linalg.norm(each.joints[:, WRIST] - each.joints[:, KNEE], axis=2).max() < 0.22
 
 
 def test_nobody_leans_on_their_knees_through_a_table():

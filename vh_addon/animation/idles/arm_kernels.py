@@ -20,6 +20,7 @@ from ...maths.rotation_kernels import (
     vector_at,
 )
 from ...maths.two_bone_ik import bone_cosines
+from ...maths.vector_kernels import inverted
 from .easing import eased
 
 # Columns of a hold. The wrist's place is in the axes of two anchoring joints, from midway between them, and the pole is
@@ -40,11 +41,6 @@ _Arm = tuple[Quaternion, Quaternion, Quaternion, float, Quaternion]
 
 
 @inline
-def _undo(rotation: Quaternion) -> Quaternion:
-    return rotation[0], -rotation[1], -rotation[2], -rotation[3]
-
-
-@inline
 def _about_x(radians: float) -> Quaternion:
     return math.cos(radians / 2), math.sin(radians / 2), 0.0, 0.0
 
@@ -61,11 +57,14 @@ def _bone(joints: Floats, joint: int, end: int) -> Vector:
 
 @inner
 def _arm(joints: Floats, rotations: Floats, points: Floats, frame: int, side: int, hold: Floats) -> _Arm:
-    collar, undo = _FIRST_COLLAR + 4 * side, _undo(rotation_at(rotations, frame, CHEST))
+    collar, undo = _FIRST_COLLAR + 4 * side, inverted(rotation_at(rotations, frame, CHEST))
     shrug = product(undo, rotation_at(rotations, frame, collar))
     if hold[ANCHORS] == FREE:
         upper, lower = rotation_at(rotations, frame, collar + 1), rotation_at(rotations, frame, collar + 2)
-        elbow, hand = product(_undo(upper), lower), product(_undo(lower), rotation_at(rotations, frame, collar + 3))
+        elbow, hand = (
+            product(inverted(upper), lower),
+            product(inverted(lower), rotation_at(rotations, frame, collar + 3)),
+        )
         twist = 2 * math.atan(elbow[3] / elbow[0])
         return shrug, product(undo, upper), product(elbow, _about_z(-twist)), twist, hand
     shrug = product(normalised((1.0, 0.0, hold[SHRUG + 1] / 2, hold[SHRUG] / 2)), shrug)
@@ -83,7 +82,7 @@ def _arm(joints: Floats, rotations: Floats, points: Floats, frame: int, side: in
         stretch = _SOFT + (0.998 - _SOFT) * math.tanh((stretch - _SOFT) / (0.998 - _SOFT))
     at_shoulder, at_wrist = bone_cosines(above, below, stretch * (above + below))
     aim = normalised((1 - z + 1e-9, y, -x, 0.0))
-    across, back, _ = rotated(_undo(aim), (hold[POLE], hold[POLE + 1], hold[POLE + 2]))
+    across, back, _ = rotated(inverted(aim), (hold[POLE], hold[POLE + 1], hold[POLE + 2]))
     upper = product(product(aim, _about_z(math.atan2(-across, back))), _about_x(math.acos(at_shoulder)))
     hand = hold[HAND], hold[HAND + 1], hold[HAND + 2], hold[HAND + 3]
     return shrug, upper, _about_x(-math.acos(at_shoulder) - math.acos(at_wrist)), hold[TWIST], hand
@@ -204,7 +203,7 @@ def _cost(
 @inline
 def _cosine(one: _Arm, other: _Arm) -> float:
     """Of half the angle between two forearms."""
-    return product(_undo(product(one[1], one[2])), product(other[1], other[2]))[0]
+    return product(inverted(product(one[1], one[2])), product(other[1], other[2]))[0]
 
 
 @in_place

@@ -16,8 +16,8 @@ from .cues import Wish
 from .easing import sum_of_moves
 from .freedom import BRIEF, Taken
 from .holds import ArmRange, Limits, Swing, reach_of
-from .repertoire import ARMS, HANGING, Hands, Idle, Need
-from .spots import SEATED, Spot
+from .repertoire import ARMS, HANGING, Hands, Idle, Need, Support
+from .spots import Spot
 from .temperament import Temperament
 
 _WORTH_IT = 1.1  # seconds for which a posture must be free, or it is not taken up
@@ -38,9 +38,9 @@ class _Option(NamedTuple):
 class ArmPlan:
     """One person's hands while they stand, or else while they sit, and the carriage that goes with them."""
 
-    def __init__(self, rig: Rig, limits: Limits, person: Temperament, seated: bool) -> None:
-        self._rig, self._limits, self._person, self._seated = rig, limits, person, seated
-        self._rest: Spot | None = SEATED if seated else None
+    def __init__(self, rig: Rig, limits: Limits, person: Temperament, support: Support) -> None:
+        self._rig, self._limits, self._person, self._support = rig, limits, person, support
+        self._rest = support.rest
         self._now, self._carried = _Option((None, None), None, 0, ()), UNCHANGED
         self._moves: tuple[list[Floats], list[Floats]] = [np.full(MOVE, float(FREE))], [np.full(MOVE, float(FREE))]
         self._ready, self._claimed = [-math.inf, -math.inf], (0.0, 0.0)
@@ -52,7 +52,7 @@ class ArmPlan:
 
     def _reach(self, side: int, idle: Idle | None) -> ArmRange:
         lean = round(0.3 * idle.tilt + 0.7 * idle.stoop) if idle and abs(idle.tilt) > 3 else 0
-        return reach_of(self._rig, self._limits, side, lean if self._seated else None)
+        return reach_of(self._rig, self._limits, side, self._support, lean)
 
     def can(self, idle: Idle, side: int, form: int = 0) -> bool:
         """Whether the body can hold a form of an idle, with that side's hand leading."""
@@ -85,7 +85,7 @@ class ArmPlan:
                 yield self._choice(side, (None, other), None, *alone, *posture.needs)
             if lead:
                 yield self._choice(side, (lead, None), None, *settled, *posture.needs)
-        if is_own and not self._seated and self.can(HANGING, side, cue.form):
+        if is_own and not self._rest and self.can(HANGING, side, cue.form):
             yield self._choice(side, HANGING.forms[cue.form], HANGING, *usual)
         yield self._choice(side, (None, None), None)
 
@@ -109,7 +109,7 @@ class ArmPlan:
                 edges += [edge for need in choice.needs for edge in taken(need).edges if edge > time]
                 if all(taken(need).is_free(time, until) for need in choice.needs):
                     break
-            if self._seated:
+            if self._rest:
                 choice = self._on_thighs(choice, taken, time, edges)
             self._go(choice, cue, time - 10 * (time == begins), yields=time > cue.time and not choice.idle)
             time = min([due, *edges])
@@ -119,8 +119,8 @@ class ArmPlan:
         hands = list(choice.hands)
         for side, arm in enumerate(ARMS):
             edges += [edge for edge in taken(arm).edges if edge > time]
-            if not hands[side] and taken(arm).is_free(time, time) and self._reach(side, None).reaches(SEATED):
-                hands[side] = SEATED
+            if not hands[side] and taken(arm).is_free(time, time) and self._reach(side, None).reaches(self._rest):
+                hands[side] = self._rest
         return choice._replace(hands=(hands[0], hands[1]))
 
     def _go(self, choice: _Option, cue: Wish, time: float, yields: bool) -> None:
@@ -183,7 +183,7 @@ class ArmPlan:
         self.ends = start + seconds
         if (change := carriage - self._carried).any():
             self.carriage.add(start + 0.1 * seconds, 0.9 * seconds, change)
-        placed = any(spot and spot is not SEATED for spot in choice.hands)
+        placed = any(spot and spot is not self._rest for spot in choice.hands)
         claimed = float(bool(idle) and Need.HEAD in choice.needs), float(placed)
         self._claims.append((start, 0.8 * seconds, claimed[0] - self._claimed[0], claimed[1] - self._claimed[1]))
         self._carried, self._claimed = carriage, claimed

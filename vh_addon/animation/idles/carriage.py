@@ -14,12 +14,12 @@ from ...maths.rotation_kernels import (
     distance,
     normalised,
     product,
-    put_rotation,
     rotated,
     rotation_at,
     transformed,
     vector_at,
 )
+from ...maths.vector_kernels import add_rotation, cross, inverted, scalar_product
 from .easing import sum_of_moves
 
 # Columns of a carriage. The first 11 are those of `fitting/idles.py`: the hips' way left and back in leg lengths, and
@@ -90,21 +90,6 @@ def _less(one: Vector, other: Vector) -> Vector:
     return one[0] - other[0], one[1] - other[1], one[2] - other[2]
 
 
-@inline
-def _dot(one: Vector, other: Vector) -> float:
-    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
-
-
-@inline
-def _cross(a: Vector, b: Vector) -> Vector:
-    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
-
-
-@inner
-def _add(rotations: Floats, frame: int, joint: int, turn: Quaternion) -> None:
-    put_rotation(rotations, frame, joint, product(turn, rotation_at(rotations, frame, joint)))
-
-
 @inner
 def _set_foot(toes: Floats, rotations: Floats, points: Floats, frame: int, side: int, carriage: Floats) -> Vector:
     """Turn a foot, and return where its ankle goes."""
@@ -112,9 +97,9 @@ def _set_foot(toes: Floats, rotations: Floats, points: Floats, frame: int, side:
     ankle, foot = vector_at(points, frame, joint), rotation_at(rotations, frame, joint)
     turned = product(foot, normalised((2.0, 0.0, 0.0, carriage[at + TURN])))
     tipped, toe = product(turned, normalised((2.0, carriage[at + TIP], 0.0, 0.0))), (0.0, toes[side, 1], toes[side, 2])
-    change = product(tipped, (foot[0], -foot[1], -foot[2], -foot[3]))
-    _add(rotations, frame, joint, change)
-    _add(rotations, frame, joint + 1, change)
+    change = product(tipped, inverted(foot))
+    add_rotation(rotations, frame, joint, change)
+    add_rotation(rotations, frame, joint + 1, change)
     moved = ankle[0] + carriage[at], ankle[1] + carriage[at + 1], ankle[2] + carriage[at + 2]
     return _less(transformed(turned, moved, toe), rotated(tipped, toe))
 
@@ -125,16 +110,24 @@ def _bend_leg(rotations: Floats, points: Floats, frame: int, joint: int, line: V
     knee = vector_at(points, frame, joint + 1)
     thigh, shin = _less(knee, vector_at(points, frame, joint)), _less(vector_at(points, frame, joint + 2), knee)
     hinge = rotated(rotation_at(rotations, frame, joint), (1.0, 0.0, 0.0))
-    a, b = _dot(thigh, shin), _dot(thigh, _cross(hinge, shin))
-    size, wanted = math.sqrt(a * a + b * b), (_dot(line, line) - _dot(thigh, thigh) - _dot(shin, shin)) / 2
+    a, b = scalar_product(thigh, shin), scalar_product(thigh, cross(hinge, shin))
+    size, wanted = (
+        math.sqrt(a * a + b * b),
+        (scalar_product(line, line) - scalar_product(thigh, thigh) - scalar_product(shin, shin)) / 2,
+    )
     half = (math.atan2(b, a) + math.acos(min(max(wanted / size, -0.9), max(a / size, 0.9998), 1.0))) / 2
     bend = math.cos(half), hinge[0] * math.sin(half), hinge[1] * math.sin(half), hinge[2] * math.sin(half)
     twist = normalised((2.0, 0.0, 0.0, yaw))
     now = rotated(twist, transformed(bend, thigh, shin))
-    x, y, z = _cross(now, line)
-    swing = product(normalised((math.sqrt(_dot(now, now) * _dot(line, line)) + _dot(now, line), x, y, z)), twist)
-    _add(rotations, frame, joint, swing)
-    _add(rotations, frame, joint + 1, product(swing, bend))
+    x, y, z = cross(now, line)
+    swing = product(
+        normalised(
+            (math.sqrt(scalar_product(now, now) * scalar_product(line, line)) + scalar_product(now, line), x, y, z)
+        ),
+        twist,
+    )
+    add_rotation(rotations, frame, joint, swing)
+    add_rotation(rotations, frame, joint + 1, product(swing, bend))
 
 
 @inner
@@ -189,16 +182,16 @@ def _carry(
             pitch = carriage[rest] + part * (carriage[TORSO] - carriage[rest])
             roll = carriage[rest + 1] + part * (carriage[TORSO + 1] - carriage[rest + 1])
             turn = _turn(cos, sin, pitch, roll, carriage[rest + 2] + part * (carriage[TORSO + 2] - carriage[rest + 2]))
-            _add(rotations, frame, joint, turn)
+            add_rotation(rotations, frame, joint, turn)
             hips, chest = turn if joint == PELVIS else hips, turn if joint == CHEST else chest
         if below >= _NOTHING:
             _stand(joints, toes, pelvis, rotations, points, frame, carriage, hips, cos, sin, seated)
         for side in range(2):
             collar, sign = _FIRST_COLLAR + 4 * side, 1 - 2 * side
-            _add(rotations, frame, collar, product(chest, _turn(cos, sin, 0.0, -sign * carriage[SHRUG], 0.0)))
+            add_rotation(rotations, frame, collar, product(chest, _turn(cos, sin, 0.0, -sign * carriage[SHRUG], 0.0)))
             # An arm hangs as it did, unless the hip comes out to meet it.
             nearer = -sign * (0.55 * carriage[TORSO + 1] + 0.45 * carriage[HIPS + 1])
             out = 0.8 * max(nearer, 0.0) ** 2 / (abs(nearer) + 0.01)
             arm = chest if seated else _turn(cos, sin, 0.2 * carriage[TORSO], -sign * out, carriage[TORSO + 2])
             for joint in range(collar + 1, collar + 4):
-                _add(rotations, frame, joint, arm)
+                add_rotation(rotations, frame, joint, arm)

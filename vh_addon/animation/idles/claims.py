@@ -1,6 +1,6 @@
 """What an agent's idles have taken, for the passes that come after them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,8 +16,7 @@ class IdlePlans(NamedTuple):
 
     person: Temperament
     standing: ArmPlan
-    seated: ArmPlan
-    sittings: Sequence[Span]
+    sittings: Mapping[float, tuple[ArmPlan, Sequence[Span]]]  # by its start: the hands, and when the rest is free
     room_at: Callable[[float], float]
 
 
@@ -33,6 +32,8 @@ PLANS: WeakKeyDictionary[PoseContext, IdlePlans] = WeakKeyDictionary()
 
 def idle_claims(context: PoseContext) -> Claims | None:
     """Return what the agent's idles have, standing or sitting, or None for nothing. Call `with_idles` first."""
-    plans = PLANS.get(context)
-    claims = [plan.claims(context.times) for plan in (plans.standing, plans.seated) if plan] if plans else []
+    if (plans := PLANS.get(context)) is None:
+        return None
+    arms = plans.standing, *(plan for plan, _ in plans.sittings.values())
+    claims = [plan.claims(context.times) for plan in arms if plan]
     return Claims(*sum(claims[1:], claims[0]).clip(0, 1).T) if claims else None

@@ -17,6 +17,7 @@ from ...shot.clock import STEP
 from ...take import records
 from ...take.attention import LISTENS
 from ...take.holds import HAND_SKILLS, holds_of, sides_of
+from ...take.records import Gesture
 from ...world.geometry.ground import drop_to_surface
 from ..context import PoseContext
 from ..locomotion import elbow_room
@@ -143,14 +144,14 @@ class Freedom:
         for need in hindrances(context.asset, props_of(context)):
             needs[need].append(always)
 
-    def taken(self, need: Need, seated: bool) -> Taken:
-        """Return when a need of a standing posture is not met, or of a sitter's."""
+    def taken(self, need: Need, sitting: Gesture | None) -> Taken:
+        """Return when a need of a standing posture is not met, or of one during a sitting."""
         spans, context = self._needs[need], self._context
         if need in ARMS:
-            spans = spans + self._played + (self._unseated() if seated else self._postures + self._captured)
-        elif need is Need.STANDSTILL and not seated:
+            spans = spans + self._played + (_unseated(sitting) if sitting else self._postures + self._captured)
+        elif need is Need.STANDSTILL and not sitting:
             spans = self._walking
-        elif need is Need.LEISURE and not seated:
+        elif need is Need.LEISURE and not sitting:
             spans = [(start, end + _LEISURE * dealt(context, "leisure")) for start, end in self._walking]
         elif need is Need.EASY_PACE:
             root, fastest = context.trajectory, _HURRYING * math.sqrt(context.body.height / 1.75)
@@ -159,17 +160,9 @@ class Freedom:
             spans = self.room.cramped()
         elif need is Need.SOLITUDE:
             spans = self._needs[Need.SILENCE] + [(start - _LETTING_GO, end + 3) for start, end in listening(context)]
-        elif need is Need.NO_TABLE:
-            spans = [(each.start, each.end) for each in self.sittings if self._faces_table(each.start + SITTING[0])]
+        elif need is Need.NO_TABLE and sitting and self._faces_table(sitting.start + SITTING[0]):
+            spans = [(-math.inf, math.inf)]
         return Taken(spans)
-
-    def _unseated(self) -> list[Span]:
-        # One who appears seated has settled out of sight.
-        spans = [
-            (each.start + (-2 if "already" in each.numbers else _SINKING), each.end - 0.9) for each in self.sittings
-        ]
-        edges = [-math.inf, *(time for span in spans if span[0] < span[1] for time in span), math.inf]
-        return list(zip(edges[::2], edges[1::2]))
 
     def _faces_table(self, time: float) -> bool:
         root = self._context.trajectory
@@ -178,9 +171,9 @@ class Freedom:
         drop_to_surface(self._context.ground, 0.3, points)
         return bool((points[:, 2] != z + 0.85).any())
 
-    def seated(self) -> list[Span]:
-        """List the spans in which it sits, and nothing else has its legs or trunk."""
-        return Taken(self._unseated() + self._stances + self._played).between(self.begins)
+    def seated(self, sitting: Gesture) -> list[Span]:
+        """List the spans of a sitting in which nothing else has its legs or trunk."""
+        return Taken(_unseated(sitting) + self._stances + self._played).between(self.begins)
 
     def planted(self) -> list[Span]:
         """List the spans in which it stands with both feet at rest."""
@@ -201,3 +194,11 @@ class Freedom:
 def listening(context: PoseContext) -> list[Span]:
     attention = context.take.attentions.get(context.agent)
     return attention.spans(LISTENS) if attention else []
+
+
+def _unseated(sitting: Gesture) -> list[Span]:
+    """One who appears seated has settled out of sight."""
+    return [
+        (-math.inf, sitting.start + (-2 if "already" in sitting.numbers else _SINKING)),
+        (sitting.end - 0.9, math.inf),
+    ]

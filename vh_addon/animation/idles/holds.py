@@ -14,7 +14,8 @@ from ...maths.rotations import IDENTITY, X, Y, Z, compose, from_axis_angle, from
 from ...shot.joints import Limit, limits_with
 from ..limbs import UP, arm_length
 from .arm_kernels import ANCHORS, FREE, HAND, HOLD, PLACE, POLE, SHRUG, TWIST, find_detour, try_holds
-from .spots import LAP, SEATED, THIGH, Spot, Way
+from .repertoire import ON_A_SEAT, Support
+from .spots import LAP, THIGH, Spot, Way
 
 Limits = tuple[tuple[str, Limit], ...]  # a character's own
 
@@ -30,7 +31,6 @@ _MOST_TWIST, _MOST_WRIST = np.radians([115, 48])
 _SPARE = 0.17  # radians of the shoulder's twist, kept for the trunk's sway
 _WIDEST_DETOUR = 0.55  # radians; sooner than swing wider, a hand goes by way of its rest
 _FOREARM_TWIST = 0.6  # its part of the hand's
-_THIGHS = 80  # degrees from a sitter's trunk, as it would stand
 _FREE = np.full(HOLD, float(FREE))
 
 
@@ -45,16 +45,15 @@ class Swing(NamedTuple):
 class ArmRange:
     """What one body can do with one arm, standing or else sitting with a lean. It works each thing out once."""
 
-    def __init__(self, rig: Rig, limits: Limits, side: int, lean: float | None) -> None:
+    def __init__(self, rig: Rig, limits: Limits, side: int, support: Support, lean: float) -> None:
         self._girth, self._joints, self._side, self._limits = rig.girth, rig.body.joints, side, limits_with(limits)
-        self._length, self._seated = arm_length(rig.body, side), lean is not None
+        self._length, self._rest, thighs = arm_length(rig.body, side), support.rest, support.thighs + lean
         self._has_wrist = bool((rig.joints == WRIST[side]).any())
-        self._seat = IDENTITY if lean is None else from_axis_angle(X, -math.radians(lean))
+        self._seat = from_axis_angle(X, math.radians(ON_A_SEAT.thighs - thighs))  # ways in the lap turn with it
         rotations = np.tile(IDENTITY, (1, len(JOINTS), 1))
         rotations[0, SHOULDER[side]] = from_axis_angle(Y, -SIDES[side] * (rig.body.arm_spread + 0.02))
         rotations[0, [ELBOW[side], WRIST[side]]] = compose(rotations[0, SHOULDER[side]], from_axis_angle(X, -0.25))
-        if lean is not None:
-            rotations[0, HIP] = from_axis_angle(X, -math.radians(_THIGHS + lean))
+        rotations[0, HIP] = from_axis_angle(X, -math.radians(thighs))
         self._upright = rotations, joint_positions(self._joints, Poses(self._joints[:1], rotations))
         self._holds: dict[Spot | None, Floats | None] = {None: _FREE}
         self._wrists: dict[Spot | None, Floats] = {None: self._upright[1][0, WRIST[side]]}
@@ -70,10 +69,6 @@ class ArmRange:
         """Whether the hand can get there from rest, and back."""
         return self.way(self._rest, spot) is not None
 
-    @property
-    def _rest(self) -> Spot | None:
-        return SEATED if self._seated else None
-
     def way(self, start: Spot | None, end: Spot | None) -> list[Swing] | None:
         """Return the moves that take the hand from one spot to another, round the body, or None if none do."""
         if (start, end) not in self._ways:
@@ -87,10 +82,10 @@ class ArmRange:
         if start is end:
             return []
         metres = float(np.linalg.norm(self._wrists[end] - self._wrists[start]))
-        if self._seated and None in (start, end):  # the sitting pose has its hands on the thighs too
-            if SEATED in (start, end):
+        if self._rest and None in (start, end):  # the sitting pose has its hands on the thighs too
+            if self._rest in (start, end):
                 return [Swing(end, np.zeros(8), 0.1 * self._length)]
-            legs = self.way(start or SEATED, end or SEATED)
+            legs = self.way(start or self._rest, end or self._rest)
             return legs and [*legs[:-1], legs[-1]._replace(to=end)]
         if (start and start.via is end is not None) or (end and end.via is start is not None):
             return [Swing(end, np.zeros(8), 0.3 * metres)]
@@ -187,6 +182,6 @@ class ArmRange:
 
 
 @lru_cache(maxsize=512)
-def reach_of(rig: Rig, limits: Limits, side: int, lean: float | None) -> ArmRange:
+def reach_of(rig: Rig, limits: Limits, side: int, support: Support, lean: float) -> ArmRange:
     """Return what a rig can do with its left arm, side 0, or its right. `lean` is a sitter's, in degrees forwards."""
-    return ArmRange(rig, limits, side, lean)
+    return ArmRange(rig, limits, side, support, lean)

@@ -8,7 +8,7 @@ from ..cast.assets import Humanoid
 from ..cast.casting import CharacterVariant
 from .arm_plan import ArmPlan
 from .props import hindrances
-from .repertoire import ARMS, FIDGETS, SITTING, STANDING, Idle
+from .repertoire import ARMS, FIDGETS, ON_A_SEAT, ON_FEET, Idle, Support
 from .temperament import temperament
 
 
@@ -29,10 +29,10 @@ def idle_warnings(shot: Shot, variants: Mapping[Character, Sequence[CharacterVar
 def _can(asset: Humanoid, character: Character, name: str) -> bool:
     hindered = set(hindrances(asset, (prop for prop in character.props if prop.chance >= 1)))
 
-    def can(idle: Idle, side: int, seated: bool) -> bool:
+    def can(idle: Idle, side: int, support: Support) -> bool:
         arms = [arm for arm, spot in zip((ARMS[side], ARMS[1 - side]), idle.forms[0]) if spot]
-        plan = ArmPlan(asset.rig, character.joints, temperament(lambda _: 0.5, None), seated)
+        plan = ArmPlan(asset.rig, character.joints, temperament(lambda _: 0.5, None), support)
         return hindered.isdisjoint((*arms, *idle.needs)) and plan.can(idle, side)
 
-    idles = [(idle, idle in SITTING) for idle in (*STANDING, *SITTING, *FIDGETS) if idle.name == name]
-    return any(can(idle, side, seated) for idle, seated in idles for side in range(2))
+    idles = [(idle, support) for support in (ON_FEET, ON_A_SEAT) for idle in (*support.postures, *FIDGETS)]
+    return any(can(idle, side, support) for idle, support in idles if idle.name == name for side in range(2))

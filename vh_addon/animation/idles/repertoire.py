@@ -113,3 +113,19 @@ FIDGETS = (
     Idle("stretch", 0.6, ((at.BEHIND_HIP,) * 2,), (_HEAD, _ROOM, _ALONE), stoop=-11, bow=-13, stay=1.5, age=0.8),
     Idle("stretch", 0.3, ((at.BEHIND_HEAD,) * 2,), (_HEAD, _ROOM, _ALONE), stoop=-8, bow=-8, stay=1.6),
 )
+
+_CAPS = (None, None), (at.OFF_THE_KNEE, None), (None, at.BESIDE_KNEE), (at.OFF_THE_KNEE,) * 2
+_LOW = (Idle("hanging", 1, _CAPS), Idle("clasped", 1, (at.ROUND_KNEES, (at.OFF_THE_KNEE,) * 2), joined=True, stoop=5))
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """What a body is on, and what it can do there."""
+
+    postures: tuple[Idle, ...]
+    rest: Spot | None = None  # of a sitter's idle hand
+    thighs: float = 0  # degrees forwards, from an upright trunk
+
+
+ON_FEET, ON_A_SEAT = Support(STANDING), Support(SITTING, at.SEATED, 80)
+ON_THE_FLOOR = Support(_LOW, at.KNEECAP, 125)

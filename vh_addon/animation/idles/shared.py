@@ -22,7 +22,7 @@ from .freedom import Taken
 from .holds import Limits
 from .legwork import on_one_leg
 from .props import hindrances
-from .repertoire import ARMS, Idle, Need
+from .repertoire import ARMS, ON_FEET, Idle, Need, Support
 from .temperament import Temperament, temperament
 
 
@@ -56,7 +56,7 @@ def posture_changes(
         if has_legs and person.share(WEIGHT):
             leg = on_one_leg(body, 0.9 * (-1) ** number, 1.1 + person.first_change)
             carry(body, poses, 0 * done, np.outer(smoothstep(done), leg))
-        seconds = take_up(asset.rig, character.joints, body, poses, 0 * done, idle, person, done, seated=False)
+        seconds = take_up(asset.rig, character.joints, body, poses, 0 * done, idle, person, done, ON_FEET)
         if seconds is not None:
             changes.append(PostureChange(idle.name, weight if uses_arms else weight / 2, max(seconds, 1.2), poses))
     whole = sum(change.weight for change in changes)
@@ -69,13 +69,13 @@ def _someone(number: int, asked: Mapping[str, float] | None) -> Temperament:
 
 def take_up(
     rig: Rig, limits: Limits, body: Body, poses: Poses, yaws: Floats, idle: Idle, person: Temperament, done: Floats,
-    seated: bool = True,
+    support: Support,
 ) -> float | None:  # fmt: skip
     """Put poses, in place, a rising fraction of the way into a posture. Return its seconds, or None if it cannot be."""
-    plan = ArmPlan(rig, limits, person, seated)
+    plan = ArmPlan(rig, limits, person, support)
     if not plan.can(idle, person.hand):
         return None
     plan.follow(iter([Wish(0.0, idle, 0, person.hand, 0.0)]), lambda _: Taken([(-np.inf, 0.0)]), -1, -1, 0)
-    carry(body, poses, yaws, plan.carriage.at(done * plan.ends), seated)
+    carry(body, poses, yaws, plan.carriage.at(done * plan.ends), seated=support is not ON_FEET)
     plan.pose(poses.rotations, done * plan.ends)
     return plan.ends

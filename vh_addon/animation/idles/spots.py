@@ -91,7 +91,7 @@ BEHIND_HEAD = replace(AT_NAPE, level=2.5, bearing=150, fingers=(-0.8, -0.5, 0.3)
 
 # A sitter's. Their `level` is along the thighs.
 SEATED = Spot(THIGH, -0.62, 0, 0.7, (-0.2, 1, -0.15), (-0.15, 0, -1), (0.55, -1, -0.2), along=0.5)
-ON_KNEE = replace(SEATED, level=-0.87, fingers=(-0.05, 1, -0.25), collar=(4, 0))
+ON_KNEE = replace(SEATED, level=-0.87, gap=0.2, fingers=(-0.05, 1, -0.25), collar=(4, 0))
 HIGH_ON_THIGH = replace(SEATED, level=-0.44, fingers=(-0.55, 0.8, -0.15), elbow=(0.8, -1, -0.2))
 _LAP = Spot(LAP, -0.52, 0, 0.5, (-0.7, 0.7, -0.15), (-0.45, -0.45, -0.75), (0.8, -0.7, -0.3), along=0.5, collar=(4, 0))
 IN_LAP = _pair(_LAP, level=0)
@@ -103,3 +103,10 @@ _LEANING = replace(
 OVER_KNEES = _pair(_LEANING, gap=0.6, level=0)
 ABOVE_KNEES = _pair(replace(_LEANING, level=-1.17, gap=4.2, fingers=(-0.5, 0.75, 0.4)), gap=0.6, level=0)
 PAST_KNEE = replace(_LEANING, anchor=THIGH, level=-1.2, fingers=(-0.35, 0.8, -0.5), palm=(-0.5, -0.5, -0.7))
+
+# With the knees drawn up, where forwards is up the thighs.
+_DOWN: Way = (0.7, -0.8, -0.7)
+KNEECAP = Spot(THIGH, -1, 0, -0.2, (-0.2, 0.55, -0.8), (0, -0.8, -0.55), _DOWN, along=0.35)
+BESIDE_KNEE = replace(KNEECAP, level=-0.84, gap=0.1, fingers=(-0.3, 0.85, -0.4))
+OFF_THE_KNEE = replace(KNEECAP, level=-1.11, gap=-0.9, fingers=(-0.35, 0.3, -0.9), along=0)
+ROUND_KNEES = _pair(Spot(LAP, -1.24, 0, -2, (-0.75, 0.3, -0.6), (0, -0.8, -0.55), _DOWN, along=0.5), 0.7, 0)

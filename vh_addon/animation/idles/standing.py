@@ -1,6 +1,5 @@
 """The life of one who stands: breath, sway, weight and feet, and then the hands on the body that those have moved."""
 
-from collections.abc import Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...maths.filters import running_max
 from ...maths.rotations import nlerp
 from ...shot.clock import STEP
 from ...shot.idles import FEET, WEIGHT
+from ...take.records import Gesture
 from ..context import PoseContext
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
@@ -23,7 +23,8 @@ from .claims import PLANS, IdlePlans
 from .cues import cues
 from .freedom import SHUFFLING, Freedom
 from .legwork import Footwork, stand
-from .repertoire import SITTING, STANDING, Idle
+from .repertoire import ON_FEET
+from .seated import support_of
 from .sway import breaths, drifts
 from .temperament import Temperament, asked_of, temperament_of, walking_habit
 
@@ -44,9 +45,9 @@ def with_idles(context: PoseContext, motion: BaseMotion) -> Poses:
     person, until = temperament_of(context), float(context.times[-1])
     # An idle clip is the user's own way of standing, unless the shot asks for ours by name.
     keeps_pose = asked_of(context) is None and any(each.clip.role == "idle" for each in context.casting.clips)
-    arms = _arms(context, person, freedom, () if keeps_pose else STANDING, seated=False)
-    seated = _arms(context, person, freedom, SITTING if freedom.sittings else (), seated=True)
-    PLANS[context] = IdlePlans(person, arms, seated, freedom.seated() if freedom.sittings else (), freedom.room.at)
+    arms = _arms(context, person, freedom, None, keeps_pose)
+    sittings = {each.start: (_arms(context, person, freedom, each), freedom.seated(each)) for each in freedom.sittings}
+    PLANS[context] = IdlePlans(person, arms, sittings, freedom.room.at)
 
     poses, carriage = Poses(motion.poses.pelvis.copy(), motion.poses.rotations.copy()), arms.carriage
     if at_rest and not keeps_pose:
@@ -69,16 +70,19 @@ def with_idles(context: PoseContext, motion: BaseMotion) -> Poses:
 
 
 def _arms(
-    context: PoseContext, person: Temperament, freedom: Freedom, postures: Sequence[Idle], seated: bool
+    context: PoseContext, person: Temperament, freedom: Freedom, sitting: Gesture | None, keeps_pose: bool = False
 ) -> ArmPlan:
     def mood(time: float) -> float:
         moods = context.take.moods
         return 0.0 if moods is None else float(moods[min(max(int(time / STEP), 0), len(moods) - 1), context.agent])
 
-    plan = ArmPlan(context.asset.rig, context.casting.character.joints, person, seated)
-    if postures and person.asked != {}:
-        taken, times = cache(partial(freedom.taken, seated=seated)), context.times
-        plan.follow(cues(person, postures, plan.can, mood), taken, freedom.begins, float(times[0]), float(times[-1]))
+    support = support_of(context.body, sitting) if sitting else ON_FEET
+    plan = ArmPlan(context.asset.rig, context.casting.character.joints, person, support)
+    if not keeps_pose and person.asked != {}:
+        taken, times = cache(partial(freedom.taken, sitting=sitting)), context.times
+        plan.follow(
+            cues(person, support.postures, plan.can, mood), taken, freedom.begins, float(times[0]), float(times[-1])
+        )
     return plan
 
 
