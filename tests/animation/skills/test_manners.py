@@ -91,6 +91,7 @@ def test_waves_run_from_small_to_high_and_each_has_its_three():
         assert len(waves) == 3 and all(np.ptp(inwards[one:other]) > 0.1 for one, other in pairwise(waves))
 
 
+@pytest.mark.long(but=1)
 @pytest.mark.parametrize("build", ["slim_feminine", "heavy"])
 def test_palms_meet_once_in_each_clap(build):
     people = Performers("{clap: 6}", 6, 4, build)
@@ -165,6 +166,7 @@ def test_jumps_and_kicks_differ_in_size(do, joint):
     assert np.ptp(np.ptp(people.joints[:, :, joint, 2], axis=1) / people.sizes) > 0.1
 
 
+@pytest.mark.long(but=2)
 @pytest.mark.parametrize("arms", [FOLDED, BEHIND])
 @pytest.mark.parametrize("do", ["{wave: both, times: 1}", "{clap: 1}", "{cheer: 1}"])
 def test_hands_go_round_the_body_from_other_postures(do, arms):
@@ -188,6 +190,7 @@ def test_nobody_pops_or_puts_a_hand_through_the_body(build):
     assert max(depths(people, agent, 17).max() for agent in range(6)) < 0.02
 
 
+@pytest.mark.long
 def test_nobody_pops_in_sitting_on_the_ground():
     people = Performers("[{sit_down: , height: 0}, wait: 0.5, stand_up]", 10, 5, "heavy")
     assert people.jolt() < 0.75 * MOST_JOLT and people.spin() < MOST_SPIN
