@@ -32,7 +32,7 @@ def test_a_clip_on_one_arm(data, tmp_path):
     clips = f"characters: {{mannequin: {{clips: {{hello: {data / 'motions' / 'wave_hello_141_16.bvh'}}}}}}}"
     paths = []
     for do in ("{play: hello, part: right_arm}", "wait"):
-        bake(write(tmp_path, alone(do, 3, clips)))
+        bake(write(tmp_path, alone(f"{do}, idles: none, attention: 0", 3, clips)))
         paths.append(joint_paths(agents()[0], "r_radiocarpal", "l_radiocarpal", "skullbase", "l_knee"))
     moved = np.linalg.norm(paths[0] - paths[1], axis=-1).max(axis=1)
     assert moved[0] > 0.3
