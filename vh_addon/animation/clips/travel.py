@@ -21,7 +21,7 @@ _SIDE_ON = 1.1  # radians that a stance may be turned by design
 _WAY_SMOOTHING, _TURN_SMOOTHING = 0.2, 0.5  # seconds each way
 _RESTING, _SEATED = 0.35, 0.7  # a speed, and a fraction of the hips' standing height
 _STEADY = 0.15  # the hips' rise or fall from where they end
-_LIMB, _HAND = 0.03, 0.08  # of the height: the flesh round a joint, and from the wrist to the fingers
+_LIMB, _HAND = 0.06, 0.08  # of the height: the room that a joint needs, and from the wrist to the fingers
 _BEARINGS = np.exp(1j * np.arange(8) * np.pi / 4)
 
 

@@ -6,29 +6,26 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, HIP, JOINTS, KNEE, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
-from ...character.skin_extremes import SkinExtremes, ground_heights
-from ...maths.filters import running_max, sample, smooth, smoothstep
-from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, normalise, rotate, yaw_of
+from ...character.skin_extremes import SkinExtremes
+from ...maths.filters import running_max, sample, smooth
+from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, rotate, yaw_of
 from ...shot.model import Clip
 from ...take.records import TRAVELLING
 from ...world.geometry.ground import Ground
 from ..clips.in_place import InPlaceClip
 from ..context import PoseContext
-from ..limbs import FOOT_JOINTS, LEG_JOINTS, UP, knee_hinge, reach_leg
+from ..limbs import FOOT_JOINTS, UP
 from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
-from ..locomotion.legs import hip_positions
-from .clip_on_path import unsmoothed, with_drift_spread
+from .clip_legs import LegWeights, ground_under, with_feet_planted
+from .clip_on_path import foot_weights, unsmoothed
 from .clip_timing import Layer, lay_out, stillness, with_legs
-from .foot_lock import Aim, hold_feet, posed_sole
 from .ground_poses import body_spheres, tilt_of, tilt_onto
 
-_REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
 _BARE_HAND = 0.17  # of the height
 _LIVELY = 80.0  # m/s² at which what is carried may swing
 _LEAST_RATE = 13  # frames a second; below this, whipping cannot be judged
-_STRAIGHTEST = 0.992
 _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
 
 
@@ -64,8 +61,13 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
 
     level = path[:, :3] * (1, 1, 0)
     feet = level[:, None] + rotate(facing[:, None], feet * scale)
+    walked, footing = joint_positions(body.joints, gait), np.repeat(legs[:, None], 2, axis=1)
+    if (travelling := with_legs(layers, len(path), TRAVELLING)).any():
+        gaps = np.linalg.norm((walked[:, ANKLE] - feet)[..., :2], axis=2) / body.leg_length
+        footing = foot_weights(legs, travelling, gaps, down, fps)
+        weights[:, FOOT_JOINTS] = footing[..., None]
     spots = np.concatenate([feet[..., :2], np.repeat(path[:, None, 2:3], 2, axis=1)], axis=-1)
-    floors = _ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
+    floors = ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
     for side in range(2):
         joints, tilt = FOOT_JOINTS[side], _tilt(floors[:, side], fps)
         rotations[:, joints] = compose(tilt[:, None], rotations[:, joints])
@@ -77,7 +79,8 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     if down.any():
         mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
-    planted = _planted(ground, body, gait, blended, feet, path[:, 2], legs, still, whole * legs, down * legs, fps)
+    shares = LegWeights(legs, footing, still, whole * legs, down * legs)
+    planted = with_feet_planted(ground, body, gait, blended, feet, path[:, 2], shares, fps)
     return _with_props_clear(ground, body, extremes, planted, weight * (1 - running_max(down, fps)), fps)
 
 
@@ -86,11 +89,11 @@ def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Fl
     centres, radii = body_spheres(body, poses)
     middle = centres.mean(axis=1) * (1, 1, 0) + np.outer(floor, UP)
     around = np.concatenate([centres, middle[:, None] + 2 * _PROBES], axis=1)
-    heights = _ground_under(ground, around, floor, body.height / 2)
+    heights = ground_under(ground, around, floor, body.height / 2)
     tilt = nlerp(IDENTITY, tilt_of(around, heights, fps), down)
     level = (centres[..., 2] - radii).min(axis=1) - floor
     centres = middle[:, None] + rotate(tilt[:, None], centres - middle[:, None])
-    real = (centres[..., 2] - radii - _ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
+    real = (centres[..., 2] - radii - ground_under(ground, centres, floor, body.height / 2)).min(axis=1)
     lift = smooth((level - real) * down, 0.12 * fps)
     pelvis = middle + rotate(tilt, poses.pelvis - middle) + np.outer(lift, UP)
     rotations = poses.rotations.copy()
@@ -145,87 +148,8 @@ def _mixed_about_pelvis(one: Floats, other: Floats, weights: Floats) -> Floats:
     return mixed
 
 
-def _ground_under(ground: Ground, points: Floats, floor: Floats, reach: float = _REACH) -> Floats:
-    """Heights under (frames, …, 3) points, near the body's own floor on each frame."""
-    dropped = points.copy()
-    dropped[..., 2] = floor.reshape(-1, *(1,) * (points.ndim - 2))
-    return ground_heights(ground, dropped, reach)
-
-
 def _tilt(heights: Floats, fps: float) -> Floats:
     """The rotation that lays a foot on a slope, from the heights at `_PROBES`. A stair's edge is no slope."""
     ahead, behind = heights[:, [0, 2]] - heights[:, 4:], heights[:, 4:] - heights[:, [1, 3]]
     slopes = np.where(abs(ahead) < abs(behind), ahead, behind) * (ahead * behind > 0) / _PROBES[0, 0]
     return tilt_onto(slopes, 0.15 * fps)
-
-
-def _planted(
-    ground: Ground, body: Body, gait: Poses, blended: Poses, feet: Floats, floor: Floats, legs: Floats, still: Floats,
-    whole: Floats, down: Floats, fps: float,
-) -> Poses:  # fmt: skip
-    """`feet` holds the clips' ankles, with the soles' heights as z. Feet that bear no weight are not held.
-
-    `whole` is the weight of clips of the whole body, under which the gait may be doing anything.
-    """
-    pelvis, rotations = blended.pelvis.copy(), blended.rotations.copy()
-    walked = joint_positions(body.joints, gait)
-
-    def resting(ankle: Floats, sole: Floats) -> Floats:
-        """The ankle's height when the sole touches the ground."""
-        return np.asarray((_ground_under(ground, ankle[:, None] + sole, floor) - sole[..., 2]).max(axis=1))
-
-    aims, grounds, lifts, ankles = [], [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
-    for side, ankle in enumerate(ankles):
-        sole = posed_sole(body, side, gait.rotations)
-        own = ankle - np.outer(rest := resting(ankle, sole), UP)
-        grounds.append((1 - whole) * (rest + sole[..., 2].min(axis=1)) + whole * floor)
-        lifts.append(own[:, 2])
-        aim = own + legs[:, None] * (feet[:, side] - own)
-        aims.append(Aim(aim[:, :2], yaw_of(rotations[:, ANKLE[side]]), posed_sole(body, side, rotations), aim[:, 2]))
-    size = min(body.height / 1.75, 1.3)
-    if whole.any():
-        # Where the gait stands on one foot and the clip on the other, their mean would stand on neither.
-        borne = (1 - legs) * np.minimum(*lifts) + legs * feet[..., 2].min(axis=1)
-        afloat = (np.minimum(*(aim.height for aim in aims)) - borne) * (whole > 0)
-        aims = [aim._replace(height=aim.height - afloat) for aim in aims]
-        aims = [with_drift_spread(aim, whole, down, size, body.leg_length, fps) for aim in aims]
-    holds = [aim._replace(height=aim.height + down) for aim in aims]
-    hold = hold_feet(holds, legs, still, size, body.leg_length, fps)
-    for side, (ankle, target) in enumerate(zip(ankles, aims)):
-        twist, joints = from_axis_angle(Z, hold.twist[side]), FOOT_JOINTS[side]
-        rotations[:, joints] = compose(twist[:, None], rotations[:, joints])
-        ankle[:, :2] = target.ankle + hold.shift[side]
-        sole = posed_sole(body, side, rotations)
-        rest = resting(ankle, sole)
-        clearing = _over_edges(rest + sole[..., 2].min(axis=1) - grounds[side], fps)
-        ankle[:, 2] = rest + target.height + hold.lift[side] + clearing
-
-    hips, lengths = hip_positions(body, pelvis, rotations[:, PELVIS]), body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
-    stretched = np.linalg.norm(walked[:, HIP] - walked[:, ANKLE], axis=2).T
-    longest, away = np.maximum(_STRAIGHTEST * lengths, stretched * (1 - legs)), hips - ankles
-    upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.2 * lengths**2))
-    changed = np.abs(ankles - walked[:, ANKLE].swapaxes(0, 1)).max(axis=(0, 2)) + legs > 1e-5
-    dip = running_max(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
-    pelvis[:, 2] -= dip
-    solved = running_max((changed | (dip > 0)).astype(float), 0.1 * fps)
-    for side, hip in enumerate(hips - np.outer(dip, UP)):
-        joints = LEG_JOINTS[side]
-        hinge = compose(from_axis_angle(Z, 0.6 * hold.twist[side]), _knee_axis(rotations, side))
-        leg = reach_leg(body, side, ankles[side] - hip, normalise(hinge))
-        rotations[:, joints] = nlerp(rotations[:, joints], leg, solved[:, None])
-    return Poses(pelvis, rotations)
-
-
-def _knee_axis(rotations: Floats, side: int) -> Floats:
-    """The hinge of a thigh and a shin. A rig may twist those anywhere, so a knee that is well bent shows its own."""
-    (thigh, shin), left = rotate(rotations[:, LEG_JOINTS[side]], UP).swapaxes(0, 1), knee_hinge(rotations, side)
-    shown = normalise(np.cross(thigh, shin))
-    bent = smoothstep((0.9 - np.einsum("fi,fi->f", thigh, shin)) / 0.3)
-    trust = bent * smoothstep(1 + 2 * np.einsum("fi,fi->f", shown, left))
-    return np.asarray(left + trust[:, None] * (shown - left))
-
-
-def _over_edges(rise: Floats, fps: float) -> Floats:
-    """The lift that clears, in good time, each jump in the ground's height over that under the gait's foot."""
-    jumps = np.abs(np.diff(rise, 2, prepend=rise[0], append=rise[-1])) * fps**2 > 40
-    return running_max(jumps.astype(float), 0.12 * fps) * (running_max(rise, 0.12 * fps) - rise)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...base.arrays import Floats
-from ...maths.filters import sample, smoothstep
+from ...maths.filters import running_max, sample, smoothstep
 from ...shot.clock import STEP
 from ...shot.playable import RootMotion
 from ...take.records import Play
@@ -17,7 +17,11 @@ from .foot_lock import Aim, bearing_moves, how_planted
 
 _MARGIN = 1.0  # seconds; the path's smoothing reaches less far
 _SHORTEST_SWING, _LONGEST_STANCE = 0.1, 1.6  # seconds
-_FURTHEST = 0.45  # of the leg's length, from where the clip has the foot
+_STANDING = 0.5  # seconds; a foot that is down for longer, beyond the clip, keeps the gait's footprint
+_SETTLED, _EASY_REACH, _SLACK = 0.15, 0.42, 0.12  # of the leg's length
+_LIFT = 0.07  # metres
+_CHANGING, _LATEST, _SLOWEST_FADE = 0.28, 0.3, 0.4  # seconds: for a foot to change over, and from the fade's middle
+_UNTIMELY = 0.6  # legs' lengths that count as much as a second
 
 
 def unsmoothed(play: Play, root: RootMotion, seconds: float, times: Floats, first: float) -> tuple[Floats, Floats]:
@@ -42,29 +46,58 @@ def _asked(play: Play, root: RootMotion, seconds: float, times: Floats) -> tuple
     return places[:-4] + (since - within) * np.where(since < 0, opening, closing), turns[:-4]
 
 
-def with_drift_spread(aim: Aim, weight: Floats, down: Floats, size: float, leg: float, fps: float) -> Aim:
+def foot_weights(legs: Floats, travelling: Floats, gaps: Floats, down: Floats, fps: float) -> Floats:
+    """Return the clips' (frames, 2) weights on each foot, given that on the `legs`, and where they are `travelling`.
+
+    A gait and a clip that travels are seldom in step. So each foot changes over by itself, when the two have it nearest
+    together, and the body is not `down`. `gaps` holds those (frames, 2) distances, in legs' lengths.
+    """
+    weights = np.repeat(legs[:, None], 2, axis=1)
+    for start, stop in spans_of(legs > 1e-3).tolist():
+        for rows in (np.arange(start, stop), np.arange(start, stop)[::-1]):
+            rows = rows[: math.ceil(len(rows) / 2)]
+            since, half = np.arange(1, len(rows) + 1) / fps, (legs[rows] < 0.5).sum() / fps
+            if not (travelling[rows[0]] > 0.5 and 0 < half < _SLOWEST_FADE) or rows[0] in (0, len(legs) - 1):
+                continue
+            upright = since[down[rows] > 0.05].min(initial=since[-1])
+            begins = np.arange(0, max(min(half + _LATEST, upright - _CHANGING), 0.01), 0.02)
+            for side in range(2):
+                apart = np.interp(begins[:, None] + np.linspace(0, _CHANGING, 5), since, gaps[rows, side]).mean(axis=1)
+                best = begins[(apart + _UNTIMELY * abs(begins + _CHANGING / 4 - half)).argmin()]
+                weights[rows, side] = smoothstep((since - best) / min(_CHANGING, since[-1] - best))
+    return weights
+
+
+def with_drift_spread(aim: Aim, hips: Floats, weight: Floats, down: Floats, size: float, leg: float, fps: float) -> Aim:
     """Return a foot's targets with each stance still, where the path is not the clip's or the clip fades in or out.
 
-    A stance is held at its middle, so that a stride is shortened at both ends, and the swing makes up the rest.
-    One that the gait begins or ends keeps the gait's footprint. `weight` is the clip's on each frame, and `down`
-    is how far the body is off its feet.
+    A stance is held at its middle, so that a stride is shortened at both ends, and the swings make up the rest. A foot
+    that would be left too far from its (frames, 3) `hips` is lifted. `weight` is the clip's, and `down` is how far the
+    body is off its feet. What this cannot settle is left for `hold_feet`, which steps.
     """
-    planted, playing = how_planted(aim.height + down, size), weight > 1e-3
+    planted, playing, ankle = how_planted(aim.height + down, size), weight > 1e-3, as_complex(aim.ankle)
     before, after = bearing_moves(aim)
-    drift = np.append(0, np.cumsum((np.diff(as_complex(aim.ankle)) + after - before) * planted[1:]))
-    stands = (planted > 0.02) & playing
+    moves = (np.diff(ankle) + after - before) * planted[1:] * (playing[1:] | playing[:-1])
+    drift, stands = np.append(0, np.cumsum(moves)), planted > 0.02
     for start, stop in spans_of(~stands).tolist():
-        stands[start:stop] = stop - start < _SHORTEST_SWING * fps and playing[start:stop].all()
-    shift, known = np.zeros(len(weight), complex), ~playing
+        stands[start:stop] = stop - start < _SHORTEST_SWING * fps
+    shift, known = np.zeros(len(weight), complex), stands | (running_max(1.0 * playing, _STANDING * fps) == 0)
     for start, stop in spans_of(stands).tolist():
-        start, stop = max(start - 1, 0), min(stop + 1, len(weight))
-        own, from_gait, to_gait = drift[start:stop], not playing[start], not playing[stop - 1]
-        known[start:stop] = True
-        if stop - start < _LONGEST_STANCE * fps and not (from_gait and to_gait):
-            held = (own[0] if from_gait else own[-1] if to_gait else (own[0] + own[-1]) / 2) - own
-            shift[start:stop] = held * min(_FURTHEST * leg / (abs(held).max() + 1e-9), 1)
+        played = np.flatnonzero(playing[start:stop])
+        if not 0 < len(played) < _LONGEST_STANCE * fps:
+            continue
+        own = drift[start:stop]
+        stood = not start or played[0] > _STANDING * fps
+        stays = stop == len(weight) or stop - start - played[-1] > _STANDING * fps
+        if not (stays and (stood or abs(own[-1] - own[0]) > _SETTLED * leg)):
+            shift[start:stop] = (own[0] if stood else own[-1] if stays else (own[0] + own[-1]) / 2) - own
     known[[0, -1]] = True
-    frames, anchors = np.arange(len(weight)), np.flatnonzero(known)
-    at = np.interp(frames, anchors, np.arange(len(anchors)))
+    anchors = np.flatnonzero(known)
+    at = np.interp(np.arange(len(weight)), anchors, np.arange(len(anchors)))
     shift = np.interp(np.floor(at) + smoothstep(at % 1), np.arange(len(anchors)), shift[anchors])
-    return aim._replace(ankle=aim.ankle + np.column_stack([shift.real, shift.imag]))
+
+    away, slack = ankle + shift - as_complex(hips), _SLACK * leg
+    excess = np.maximum(abs(away) - np.maximum(abs(away - shift), _EASY_REACH * leg), 0)
+    shift -= away / (abs(away) + 1e-9) * (excess - slack * np.tanh(excess / slack))
+    height = np.maximum(aim.height, _LIFT * size * smoothstep(excess / slack - 0.3))
+    return aim._replace(ankle=aim.ankle + np.column_stack([shift.real, shift.imag]), height=height)

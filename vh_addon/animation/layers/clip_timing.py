@@ -10,7 +10,7 @@ from ...maths.filters import running_max, smoothstep
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...shot.playable import RootMotion
-from ...take.records import HEAD, NODDING, OVER_THE_GAIT, TALKING, TRAVELLING, Gesture, Play
+from ...take.records import HEAD, IN_PLACE, NODDING, TALKING, TRAVELLING, Gesture, Play
 
 _FADE, _QUICKEST_FADE = 0.5, 0.25  # seconds
 _JOINED = 0.3  # seconds; after a shorter pause, one clip fades straight into the next
@@ -134,11 +134,11 @@ def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[_Rou
             yield _Round(play, start + number * seconds, start + (number + 1) * seconds if number + 1 < count else end)
 
 
-def with_legs(layers: Sequence[Layer], frames: int) -> Floats:
-    """Return, for each frame, the fraction of the layers that have the legs whether or not the body stands."""
+def with_legs(layers: Sequence[Layer], frames: int, least: int = IN_PLACE) -> Floats:
+    """Return each frame's fraction of layers that have the legs even on the move, or whose use is at `least` so."""
     whole = np.zeros(frames)
     for play, rows, _, weights in layers:
-        whole[rows] += weights * ((play.use != OVER_THE_GAIT) - whole[rows])
+        whole[rows] += weights * ((play.use >= least) - whole[rows])
     return whole
 
 
