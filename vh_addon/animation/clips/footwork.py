@@ -12,6 +12,7 @@ from .travel import as_complex, eased, size_of
 _KICK, _CROUCH = 0.15, 0.25  # a foot's rise, and the hips' fall
 _STEPPING, _BOUNCING, _SWAYING = 0.35, 0.15, 0.5  # mean speeds of the busier foot, and of the hips: up, and any way
 _PLANTED, _SWINGING = 0.35, 0.5  # a foot that is faster than the first is lifting, and with the second added is up
+_SLIPPING = 0.8  # at which the slower foot may yet be down, in a capture on other legs
 _CLEARANCE = 0.075
 _STANCE = 0.07  # seconds each way for which a foot must be still, to show where the floor is
 
@@ -39,7 +40,9 @@ def swings(body: Body, root: Floats, rotations: Floats, feet: Floats, rate: floa
         sole = as_complex(feet[:, side, None] + posed_sole(body, side, rotations))
         paths = np.column_stack([eased(places + axes * point, 0.02 * rate) for point in sole.T])
         slowest.append(abs(np.gradient(paths, axis=0)).min(axis=1) - 0.15 * abs(np.gradient(places)))
-    return smoothstep((np.column_stack(slowest) * rate / size_of(body) - _PLANTED) / _SWINGING)
+    speeds = np.column_stack(slowest) * rate / size_of(body)
+    speeds -= speeds.min(axis=1, keepdims=True).clip(0, _SLIPPING)  # something must bear the weight
+    return smoothstep((speeds - _PLANTED) / _SWINGING)
 
 
 def floor_under(body: Body, feet: Floats, swinging: Floats, rate: float) -> Floats:

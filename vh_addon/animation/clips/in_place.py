@@ -88,7 +88,7 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     pelvis, feet = pelvis - shift, feet - shift
     if down.any() and not as_made:
         level = pelvis[:, 2:]
-        pelvis, rotations = grounded(body, Poses(pelvis, rotations), down, motion.rate)
+        pelvis, rotations = grounded(body, Poses(pelvis, rotations), down, motion.rate, rolls=root is not None)
         feet[..., 2] += down[:, None] * (pelvis[:, 2:] - level)
         if motion.is_stocky:
             sunk = Poses(pelvis, rotations)

@@ -86,9 +86,10 @@ def root_through(middle: Floats, facing: Floats, rate: float, own: bool) -> Floa
     as_made = own and abs(yaws[0]) < _SIDE_ON
     chord = places[-1] - places[0]
     aside = abs(((places - places[0]) * chord.conj()).imag).max()
-    goes_straight = aside < _WOBBLE * abs(chord) ** 2 and abs(chord) > 0.7 * abs(np.diff(places)).sum()
+    goes_straight = abs(chord) > 0.8 * abs(np.diff(places)).sum()
+    keeps_to_a_line = goes_straight and aside < _WOBBLE * abs(chord) ** 2
     # The hips swing with each stride, so a walk that keeps to a line may seem to have turned a little.
-    if abs(yaws[-1] - yaws[0]) > _STRAIGHT * (1 + goes_straight) or np.ptp(yaws) > np.pi / 2:
+    if abs(yaws[-1] - yaws[0]) > _STRAIGHT * (1 + keeps_to_a_line) or np.ptp(yaws) > np.pi / 2:
         return np.column_stack([places.real, places.imag, yaws - yaws[0] * as_made])
     course, mean = np.angle(1j * chord), float(yaws.mean())
     askew = (course - mean + np.pi / 4) % (np.pi / 2) - np.pi / 4

@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, HIP, JOINTS, KNEE, PELVIS, SHOULDER, TRUNK, WAIST, Body, Poses, joint_positions
 from ...character.skin_extremes import SkinExtremes
-from ...maths.filters import running_max, sample, smooth
+from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, rotate, yaw_of
 from ...shot.model import Clip
 from ...take.records import TRAVELLING
@@ -19,10 +19,11 @@ from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
 from .clip_legs import LegWeights, ground_under, with_feet_planted
-from .clip_on_path import foot_weights, unsmoothed
+from .clip_on_path import foot_weights, unsmoothed, with_clean_stops
 from .clip_timing import Layer, lay_out, stillness, with_legs
 from .ground_poses import body_spheres, tilt_of, tilt_onto
 
+_RUNNING = 2.8  # m/s
 _BARE_HAND = 0.17  # of the height
 _LIVELY = 80.0  # m/s² at which what is carried may swing
 _LEAST_RATE = 13  # frames a second; below this, whipping cannot be judged
@@ -39,9 +40,11 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     if not weight.any():
         return gait
     ground, body, path, fps, extremes = context.ground, context.body, context.path, context.fps, context.asset.extremes
+    gait = with_clean_stops(gait, layers, path, context.times)
     whole, facing, count = with_legs(layers, len(path)), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
-    still = np.maximum(stillness(path[:, SPEED], fps), whole)
-    pelvis, rotations, feet, down = _layered(layers, clips, gait, context.times)
+    stands = stillness(path[:, SPEED], fps)
+    still = np.maximum(stands, whole)
+    pelvis, rotations, feet, down = _layered(layers, clips, gait, context.times, path[:, SPEED] / scale)
     if seated.any():  # a clip that lies cannot lay it down as well
         upright = compose(inverse(rotations[:, :1]), rotations[:, :TRUNK])
         rotations[:, :TRUNK] = nlerp(rotations[:, :TRUNK], upright, (seated * running_max(down, fps))[:, None])
@@ -61,10 +64,10 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
 
     level = path[:, :3] * (1, 1, 0)
     feet = level[:, None] + rotate(facing[:, None], feet * scale)
-    walked, footing = joint_positions(body.joints, gait), np.repeat(legs[:, None], 2, axis=1)
-    if (travelling := with_legs(layers, len(path), TRAVELLING)).any():
-        gaps = np.linalg.norm((walked[:, ANKLE] - feet)[..., :2], axis=2) / body.leg_length
-        footing = foot_weights(legs, travelling, gaps, down, fps)
+    footing, travelling = np.repeat(legs[:, None], 2, axis=1), with_legs(layers, len(path), TRAVELLING)
+    if (moving := np.maximum(travelling, whole * (1 - stands))).any():
+        gaps = np.linalg.norm((joint_positions(body.joints, gait)[:, ANKLE] - feet)[..., :2], axis=2) / body.leg_length
+        footing = foot_weights(legs, moving, gaps, down, fps)
         weights[:, FOOT_JOINTS] = footing[..., None]
     spots = np.concatenate([feet[..., :2], np.repeat(path[:, None, 2:3], 2, axis=1)], axis=-1)
     floors = ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
@@ -79,7 +82,8 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     if down.any():
         mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
-    shares = LegWeights(legs, footing, still, whole * legs, down * legs)
+    walks = smoothstep(_RUNNING - path[:, SPEED] / np.sqrt(scale))
+    shares = LegWeights(legs, footing, np.minimum(still, stands), whole * legs, walks, travelling, down * legs)
     planted = with_feet_planted(ground, body, gait, blended, feet, path[:, 2], shares, fps)
     return _with_props_clear(ground, body, extremes, planted, weight * (1 - running_max(down, fps)), fps)
 
@@ -116,7 +120,7 @@ def _with_props_clear(
 
 
 def _layered(
-    layers: list[Layer], clips: Mapping[Clip, InPlaceClip], gait: Poses, times: Floats
+    layers: list[Layer], clips: Mapping[Clip, InPlaceClip], gait: Poses, times: Floats, speeds: Floats
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """The clips' pelvis, rotations, feet and `down`, in the body's axes. Extra bones that they lack keep the gait's."""
     frames = len(gait.pelvis)
@@ -128,7 +132,7 @@ def _layered(
         own[:, : played.rotations.shape[1]] = sample(played.rotations, at)
         points = np.concatenate([sample(played.pelvis, at)[:, None], sample(played.feet, at)], axis=1)
         if play.use == TRAVELLING and played.travel and len(at):
-            shift, turn = unsmoothed(play, played.travel, played.seconds, times[rows], float(times[0]))
+            shift, turn = unsmoothed(play, played.travel, played.seconds, times[rows], float(times[0]), speeds[rows])
             twist = from_axis_angle(Z, turn)[:, None]
             points = rotate(twist, points) + np.column_stack([shift.real, shift.imag, 0 * turn])[:, None]
             own[:, : len(JOINTS)] = compose(twist, own[:, : len(JOINTS)])

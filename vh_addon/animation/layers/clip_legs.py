@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, BALL, HIP, PELVIS, Body, Poses, joint_positions
 from ...character.skin_extremes import ground_heights
-from ...maths.filters import running_max, smoothstep
+from ...maths.filters import derivative, running_max, smoothstep
 from ...maths.rotations import Z, compose, from_axes_angles, from_axis_angle, nlerp, normalise, rotate, yaw_of
 from ...world.geometry.ground import Ground
 from ..limbs import BACK, FOOT_JOINTS, LEG_JOINTS, UP, knee_hinge, reach_leg
@@ -17,6 +17,7 @@ from .foot_lock import Aim, hold_feet, posed_sole
 
 _REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
 _STRAIGHTEST = 0.992
+_SWINGING, _CLEAR = 0.25, 0.1  # m/s, and metres
 _HEEL_RISE = 0.7  # radians
 
 
@@ -27,6 +28,8 @@ class LegWeights(NamedTuple):
     feet: Floats  # (frames, 2): and on each foot
     still: Floats  # whether the feet may take steps of their own
     whole: Floats  # the weight of clips of the whole body, under which the gait may be doing anything
+    walks: Floats  # 0 at a run, when both feet may be up
+    pivots: Floats  # 1 where a foot that is down may turn as the clip has it, as it must in one that travels
     down: Floats  # how far the body is off its feet, which are then not held
 
 
@@ -48,34 +51,38 @@ def with_feet_planted(
     fps: float,
 ) -> Poses:
     """Return `blended` on feet that do not skate. `feet` holds the clips' ankles, with the soles' heights as z."""
-    legs, footing, still, whole, down = weights
-    pelvis, rotations = blended.pelvis.copy(), blended.rotations.copy()
-    walked = joint_positions(body.joints, gait)
+    pelvis, rotations, legs = blended.pelvis.copy(), blended.rotations.copy(), weights.legs
+    walked, whole = joint_positions(body.joints, gait), weights.whole
+    size, hips = min(body.height / 1.75, 1.3), hip_positions(body, pelvis, rotations[:, PELVIS])
 
     def resting(ankle: Floats, sole: Floats) -> Floats:
         """The ankle's height when the sole touches the ground."""
         return np.asarray((ground_under(ground, ankle[:, None] + sole, floor) - sole[..., 2]).max(axis=1))
 
-    aims, grounds, lifts, ankles = [], [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
-    for side, ankle in enumerate(ankles):
+    aims, grounds, heights, swings, ankles = [], [], [], [], walked[:, ANKLE].swapaxes(0, 1).copy()
+    for side, (ankle, share) in enumerate(zip(ankles, weights.feet.T)):
         sole = posed_sole(body, side, gait.rotations)
         own = ankle - np.outer(rest := resting(ankle, sole), UP)
         grounds.append((1 - whole) * (rest + sole[..., 2].min(axis=1)) + whole * floor)
-        lifts.append(own[:, 2])
-        aim = own + footing[:, side, None] * (feet[:, side] - own)
+        heights.append(own[:, 2])
+        swings.append((1 - share) * _swinging(ankle, sole, fps))  # a walker's foot may pass just over the ground
+        aim = own + share[:, None] * (feet[:, side] - own)
         aims.append(Aim(aim[:, :2], yaw_of(rotations[:, ANKLE[side]]), posed_sole(body, side, rotations), aim[:, 2]))
-    size, hips = min(body.height / 1.75, 1.3), hip_positions(body, pelvis, rotations[:, PELVIS])
     if whole.any():
-        # Where the gait stands on one foot and the clip on the other, their mean would stand on neither.
-        borne = (1 - legs) * np.minimum(*lifts) + legs * feet[..., 2].min(axis=1)
-        afloat = np.maximum(np.minimum(*(aim.height for aim in aims)) - borne, 0) * (whole > 0)
-        aims = [aim._replace(height=aim.height - afloat) for aim in aims]
-        aims = [with_drift_spread(*each, whole, down, size, body.leg_length, fps) for each in zip(aims, hips)]
+        borne = (1 - legs) * np.minimum(*heights) + legs * feet[..., 2].min(axis=1)
+        aims, swings = _with_one_foot_down(aims, swings, borne, weights, fps)
         for side, (aim, hip) in enumerate(zip(aims, hips)):
+            loose = _CLEAR * swings[side] + weights.down * _swinging(aim.ankle, aim.sole, fps)
+            aim = with_drift_spread(aim, hip, loose, whole, size, body.leg_length, fps)
             ankle = np.column_stack([aim.ankle, resting(np.insert(aim.ankle, 2, 0, axis=1), aim.sole) + aim.height])
-            aims[side] = _with_heel_raised(body, side, aim, hip - ankle, rotations, (whole > 0) * (1 - down), fps)
-    holds = [aim._replace(height=aim.height + down) for aim in aims]
-    hold = hold_feet(holds, legs, still, size, body.leg_length, fps)
+            aims[side] = _with_heel_raised(
+                body, side, aim, hip - ankle, rotations, (whole > 0) * (1 - weights.down), fps
+            )
+    holds = []
+    for aim, swing, share in zip(aims, swings, weights.feet.T):
+        turns = np.diff(np.unwrap(aim.yaw), prepend=aim.yaw[0]) * (share * weights.pivots < 0.999)
+        holds.append(aim._replace(yaw=np.cumsum(turns), height=aim.height + weights.down + _CLEAR * swing))
+    hold = hold_feet(holds, legs, weights.still, size, body.leg_length, fps)
     for side, (ankle, target) in enumerate(zip(ankles, aims)):
         twist, joints = from_axis_angle(Z, hold.twist[side]), FOOT_JOINTS[side]
         rotations[:, joints] = compose(twist[:, None], rotations[:, joints])
@@ -99,6 +106,29 @@ def with_feet_planted(
         leg = reach_leg(body, side, ankles[side] - hip, normalise(hinge))
         rotations[:, joints] = nlerp(rotations[:, joints], leg, solved[:, None])
     return Poses(pelvis, rotations)
+
+
+def _with_one_foot_down(
+    aims: list[Aim], swings: list[Floats], borne: Floats, weights: LegWeights, fps: float
+) -> tuple[list[Aim], list[Floats]]:
+    """Where the gait stands on one foot and the clip on the other, their mix would stand on neither.
+
+    `borne` is the height that the lower foot should have. A foot that is let go meanwhile is truly lifted.
+    """
+    shares = weights.feet * (weights.whole > 0)[:, None]
+    mixes = running_max(1.0 * ((shares.max(axis=1) > 0) & (shares.min(axis=1) < 1)), 0.08 * fps)
+    heights = np.array([aim.height for aim in aims])
+    felt = heights + _CLEAR * np.array(swings)
+    felt -= mixes * np.maximum(felt.min(axis=0) - borne, 0) * weights.walks
+    heights = np.minimum(heights, felt)
+    heights += mixes * np.maximum(np.minimum(felt, _CLEAR / 2) - heights, 0)
+    return [aim._replace(height=own) for aim, own in zip(aims, heights)], list((felt - heights) / _CLEAR)
+
+
+def _swinging(ankle: Floats, sole: Floats, fps: float) -> Floats:
+    """0 while some of a sole keeps its place, and 1 where all of it moves."""
+    speeds = np.linalg.norm(derivative(ankle[:, None, :2] + sole[..., :2], 1 / fps), axis=2).min(axis=1)
+    return smoothstep(speeds / _SWINGING - 1)
 
 
 def _with_heel_raised(

@@ -1,40 +1,51 @@
 """Fitting a clip of the whole body to the path that the agent really took."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...base.arrays import Floats
+from ...character.skeleton import JOINTS, Poses
 from ...maths.filters import running_max, sample, smoothstep
+from ...maths.rotations import Z, compose, from_axis_angle, rotate
 from ...shot.clock import STEP
 from ...shot.playable import RootMotion
-from ...take.records import Play
+from ...take.records import TRAVELLING, Play
 from ..clips.root_motion import spans_of
 from ..clips.travel import as_complex
 from ..locomotion.foot_placement import YAW
+from ..locomotion.footsteps import SPEED
 from ..locomotion.gait import LEAD_IN, root_trajectory
+from .clip_timing import Layer
 from .foot_lock import Aim, bearing_moves, how_planted
 
 _MARGIN = 1.0  # seconds; the path's smoothing reaches less far
+_CREEPING, _HURRYING = 0.2, 2.0  # m/s
+_SETTLING = 0.7  # seconds
 _SHORTEST_SWING, _LONGEST_STANCE = 0.1, 1.6  # seconds
 _STANDING = 0.5  # seconds; a foot that is down for longer, beyond the clip, keeps the gait's footprint
-_SETTLED, _EASY_REACH, _SLACK = 0.15, 0.42, 0.12  # of the leg's length
+_SETTLED, _EASY_REACH, _SLACK = 0.2, 0.55, 0.12  # of the leg's length
 _LIFT = 0.07  # metres
 _CHANGING, _LATEST, _SLOWEST_FADE = 0.28, 0.3, 0.4  # seconds: for a foot to change over, and from the fade's middle
 _UNTIMELY = 0.6  # legs' lengths that count as much as a second
 
 
-def unsmoothed(play: Play, root: RootMotion, seconds: float, times: Floats, first: float) -> tuple[Floats, Floats]:
+def unsmoothed(
+    play: Play, root: RootMotion, seconds: float, times: Floats, first: float, speeds: Floats
+) -> tuple[Floats, Floats]:
     """Return what smoothing the path takes from a clip's travel: complex shifts in the path's axes, and turns.
 
-    They are for `times`, on a root trajectory that sets off at `first`. All are seconds into the shot.
+    They are for `times`, on a root trajectory that sets off at `first`. All are seconds into the shot. Where the
+    path's `speeds`, in the root's units, fall short of the clip's, so do the shifts.
     """
     opening = first + STEP * max(math.floor((times[0] - _MARGIN - first) / STEP), 0)
     places, turns = _asked(play, root, seconds, np.arange(opening, times[-1] + _MARGIN, STEP))
     trajectory = root_trajectory(np.column_stack([places.real, places.imag, 0 * turns]), turns - np.pi / 2)
     smoothed = sample(trajectory, (LEAD_IN + times - opening) / STEP)
     places, turns = _asked(play, root, seconds, times)
-    return (places - as_complex(smoothed)) * np.exp(-1j * smoothed[:, YAW]), turns - smoothed[:, YAW]
+    pace = np.minimum((speeds + _CREEPING) / (smoothed[:, SPEED] + _CREEPING), 1)
+    return pace * (places - as_complex(smoothed)) * np.exp(-1j * smoothed[:, YAW]), turns - smoothed[:, YAW]
 
 
 def _asked(play: Play, root: RootMotion, seconds: float, times: Floats) -> tuple[Floats, Floats]:
@@ -46,10 +57,28 @@ def _asked(play: Play, root: RootMotion, seconds: float, times: Floats) -> tuple
     return places[:-4] + (since - within) * np.where(since < 0, opening, closing), turns[:-4]
 
 
-def foot_weights(legs: Floats, travelling: Floats, gaps: Floats, down: Floats, fps: float) -> Floats:
-    """Return the clips' (frames, 2) weights on each foot, given that on the `legs`, and where they are `travelling`.
+def with_clean_stops(gait: Poses, layers: Sequence[Layer], path: Floats, times: Floats) -> Poses:
+    """Return the gait with the stance that it comes to put in early, wherever a clip stops dead from a run.
 
-    A gait and a clip that travels are seldom in step. So each foot changes over by itself, when the two have it nearest
+    No runner can stop so, and the gait's attempt would show through the fade.
+    """
+    for play in (layer.play for layer in layers if layer.play.use == TRAVELLING):
+        hidden = max(play.end - _SETTLING, (play.start + play.end) / 2)
+        first, stopped, last = np.searchsorted(times, (hidden, play.end + _STANDING, play.end + _STANDING + _SETTLING))
+        speeds, last = path[:, SPEED], min(last, len(times) - 1)
+        if stopped < last and speeds[first:stopped].max() > _HURRYING and speeds[stopped:last].max() < _CREEPING / 4:
+            gait, rows = Poses(gait.pelvis.copy(), gait.rotations.copy()), slice(first, last)
+            turn = from_axis_angle(Z, path[rows, YAW] - path[last, YAW])
+            gait.pelvis[rows] = path[rows, :3] + rotate(turn, gait.pelvis[last] - path[last, :3])
+            gait.rotations[rows] = gait.rotations[last]
+            gait.rotations[rows, : len(JOINTS)] = compose(turn[:, None], gait.rotations[last, : len(JOINTS)])
+    return gait
+
+
+def foot_weights(legs: Floats, moving: Floats, gaps: Floats, down: Floats, fps: float) -> Floats:
+    """Return the clips' (frames, 2) weights on each foot, given that on the `legs`, and where the body is `moving`.
+
+    A gait and a clip are seldom in step. So each foot changes over by itself, when the two have it nearest
     together, and the body is not `down`. `gaps` holds those (frames, 2) distances, in legs' lengths.
     """
     weights = np.repeat(legs[:, None], 2, axis=1)
@@ -57,7 +86,7 @@ def foot_weights(legs: Floats, travelling: Floats, gaps: Floats, down: Floats, f
         for rows in (np.arange(start, stop), np.arange(start, stop)[::-1]):
             rows = rows[: math.ceil(len(rows) / 2)]
             since, half = np.arange(1, len(rows) + 1) / fps, (legs[rows] < 0.5).sum() / fps
-            if not (travelling[rows[0]] > 0.5 and 0 < half < _SLOWEST_FADE) or rows[0] in (0, len(legs) - 1):
+            if not (moving[rows[0]] > 0.5 and 0 < half < _SLOWEST_FADE) or rows[0] in (0, len(legs) - 1):
                 continue
             upright = since[down[rows] > 0.05].min(initial=since[-1])
             begins = np.arange(0, max(min(half + _LATEST, upright - _CHANGING), 0.01), 0.02)
@@ -68,29 +97,39 @@ def foot_weights(legs: Floats, travelling: Floats, gaps: Floats, down: Floats, f
     return weights
 
 
-def with_drift_spread(aim: Aim, hips: Floats, weight: Floats, down: Floats, size: float, leg: float, fps: float) -> Aim:
+def with_drift_spread(
+    aim: Aim, hips: Floats, loose: Floats, weight: Floats, size: float, leg: float, fps: float
+) -> Aim:
     """Return a foot's targets with each stance still, where the path is not the clip's or the clip fades in or out.
 
     A stance is held at its middle, so that a stride is shortened at both ends, and the swings make up the rest. A foot
-    that would be left too far from its (frames, 3) `hips` is lifted. `weight` is the clip's, and `down` is how far the
-    body is off its feet. What this cannot settle is left for `hold_feet`, which steps.
+    that would be left too far from its (frames, 3) `hips` is lifted. `weight` is the clip's, and `loose` is added to
+    the foot's height to tell whether it is down. What this cannot settle is left for `hold_feet`, which steps.
     """
-    planted, playing, ankle = how_planted(aim.height + down, size), weight > 1e-3, as_complex(aim.ankle)
+    planted, playing, ankle = how_planted(aim.height + loose, size), weight > 1e-3, as_complex(aim.ankle)
     before, after = bearing_moves(aim)
     moves = (np.diff(ankle) + after - before) * planted[1:] * (playing[1:] | playing[:-1])
     drift, stands = np.append(0, np.cumsum(moves)), planted > 0.02
     for start, stop in spans_of(~stands).tolist():
         stands[start:stop] = stop - start < _SHORTEST_SWING * fps
+    stands[:-1] |= stands[1:]  # the move that lands it is held too
     shift, known = np.zeros(len(weight), complex), stands | (running_max(1.0 * playing, _STANDING * fps) == 0)
+    edge = math.ceil(_LONGEST_STANCE / 2 * fps)
     for start, stop in spans_of(stands).tolist():
-        played = np.flatnonzero(playing[start:stop])
-        if not 0 < len(played) < _LONGEST_STANCE * fps:
+        if not len(played := np.flatnonzero(playing[start:stop])):
             continue
-        own = drift[start:stop]
         stood = not start or played[0] > _STANDING * fps
         stays = stop == len(weight) or stop - start - played[-1] > _STANDING * fps
-        if not (stays and (stood or abs(own[-1] - own[0]) > _SETTLED * leg)):
-            shift[start:stop] = (own[0] if stood else own[-1] if stays else (own[0] + own[-1]) / 2) - own
+        if not (stood or stays or len(played) > 2 * edge):
+            shift[start:stop] = drift[start:stop].mean() - drift[start:stop]
+            continue
+        # Of a long stance, only the ends that swings join are held here.
+        middle = (start + stop) // 2 if not (stood or stays) else start if stood else stop
+        landed, leaving = slice(start, min(start + edge, middle)), slice(max(stop - edge, middle), stop)
+        if not stood and abs((own := drift[landed])[-1] - own[0]) < _SETTLED * leg:
+            shift[landed] = own[-1] - own
+        if not stays:
+            shift[leaving] = drift[leaving][0] - drift[leaving]
     known[[0, -1]] = True
     anchors = np.flatnonzero(known)
     at = np.interp(np.arange(len(weight)), anchors, np.arange(len(anchors)))

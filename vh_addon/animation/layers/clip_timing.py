@@ -38,7 +38,7 @@ class Timed(Protocol):
 
 
 class Layer(NamedTuple):
-    play: Play
+    play: Play  # or one round of it, if the clip does not loop
     frames: slice
     progress: Floats  # how far through the clip, 0 to 1
     weights: Floats  # over the layers before it
@@ -58,8 +58,8 @@ def lay_out(
     A clip that ends down is held until the next one, or until the body gets up for the next of its `stirs`.
     """
     layers, whole, rounds, until = [], np.zeros(len(times)), list(_rounds(plays, clips)), -np.inf
-    for number, (play, start, end) in enumerate(rounds):
-        timed, upcoming = clips[play.clip], rounds[number + 1 : number + 2]
+    for number, play in enumerate(rounds):
+        timed, start, end, upcoming = clips[play.clip], play.start, play.end, rounds[number + 1 : number + 2]
         seconds, following = timed.seconds / play.pace, upcoming[0].start if upcoming else np.inf
         follows, until, root = start - until < _JOINED, end, timed.travel if play.use == TRAVELLING else None
         fade = out = min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
@@ -68,7 +68,7 @@ def lay_out(
             early, fade, late, out = _travelling_fades(root, seconds, end - start, follows)
         if timed.ends_down:
             # The smoothed path moves a little before and after a clip that travels.
-            soon = following - _SPREAD if upcoming and upcoming[0].play.use == TRAVELLING else np.inf
+            soon = following - _SPREAD if upcoming and upcoming[0].use == TRAVELLING else np.inf
             stir = min(stirs[(stirs >= end + _SPREAD * bool(root)) & (stirs < soon)], default=np.inf)
             out = min(max(stir - end, fade), RISING)
             until = max(end, min(stir - out / 2 - _FEET_FIRST, following))
@@ -107,17 +107,11 @@ def _travelling_fades(root: RootMotion, seconds: float, lasts: float, follows: b
     at = np.clip(np.array([(0, _FADE / 2), (lasts - _FADE / 2, lasts)]) / seconds, 0, None)
     at[1] -= max(np.ceil(at[1, 1] - STEP / seconds) - 1, 0)
     opens, closes = (root.steady[slice(*(span.clip(0, 1) * len(root.steady)).astype(int))].all() for span in at)
-    early = _QUICKEST_FADE / 2 if follows else _QUICKEST_FADE
+    early = _QUICKEST_FADE / 2 if follows and opens else _QUICKEST_FADE
     return early, early + (_QUICKEST_FADE if opens else _BRAKING), *((0.0, _FADE) if closes else (0.15, 0.4))
 
 
-class _Round(NamedTuple):
-    play: Play
-    start: float
-    end: float
-
-
-def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[_Round]:
+def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[Play]:
     """A clip that loops runs on through its repeats. Any other starts again, with a fade."""
     joined: list[Play] = []
     for play in plays:
@@ -131,7 +125,8 @@ def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[_Rou
         seconds = timed.seconds / play.pace
         count = 1 if timed.loops or seconds < _QUICKEST_FADE else max(round((end - start) / seconds + 0.4), 1)
         for number in range(count):
-            yield _Round(play, start + number * seconds, start + (number + 1) * seconds if number + 1 < count else end)
+            stop = start + (number + 1) * seconds if number + 1 < count else end
+            yield play._replace(start=start + number * seconds, end=stop)
 
 
 def with_legs(layers: Sequence[Layer], frames: int, least: int = IN_PLACE) -> Floats:

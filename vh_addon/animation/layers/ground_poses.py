@@ -31,6 +31,7 @@ _TRUNK |= dict.fromkeys(SHOULDER.tolist(), 0.033)
 _KNEE, _ELBOW, _WRIST, _FINGERS, _HAND = 0.033, 0.024, 0.018, 0.008, 0.1
 _POINTED_FOOT, _POINTING = 0.075, 0.6  # from the ground up to the ankle of one who lies face down, and radians
 _FLIGHT = 0.35  # seconds each way; a body that stays clear of the ground for longer is not flying, but badly fitted
+_GRAZING = 0.06  # of the height
 _SWEEP = 0.3  # seconds each way
 
 
@@ -109,13 +110,17 @@ def lowest_finger(body: Body, poses: Poses) -> float:
     return float(np.minimum(wrists, tips).min())
 
 
-def grounded(body: Body, poses: Poses, down: Floats, rate: float) -> Poses:
+def grounded(body: Body, poses: Poses, down: Floats, rate: float, rolls: bool = False) -> Poses:
     """Return another skeleton's poses resting on this body's own thickness: neither in the ground nor over it.
 
-    The ground is z = 0. `down` is from `how_far_down`, and `rate` is in samples a second.
+    The ground is z = 0. `down` is from `how_far_down`, and `rate` is in samples a second. A body that `rolls`
+    along stays down, where one that falls might bounce.
     """
     gap = clearance(body, poses)
     hovering = down * np.clip(-running_max(-np.where(down < 0.5, gap.max(), gap), _FLIGHT * rate), 0, None)
+    if rolls:
+        grazing = smoothstep(2 - gap / (_GRAZING * body.height))
+        hovering = np.maximum(hovering, -running_max(-down * grazing * gap.clip(0), 0.04 * rate))
     pelvis = poses.pelvis + np.outer(running_max(np.maximum(-gap, 0), 0.05 * rate) - hovering, UP)
     return Poses(pelvis, with_arms_clear(body, pelvis, poses.rotations, rate))
 

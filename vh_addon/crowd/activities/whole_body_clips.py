@@ -17,7 +17,7 @@ from ..spawn.character_choice import choose_builds
 from .clip_travel import ClipTravel
 from .postures import Postures
 
-_STANDING, _UNDER_WAY = 0.4, 0.8  # m/s
+_STANDING, _UNDER_WAY, _STUMBLING = 0.4, 0.8, 2.2  # m/s
 _LAST_STEP = 0.15  # seconds more that it takes to stand, after braking
 _JOINING, _OPENING = 1.0, 0.3  # the m/s by which one may be faster than a clip is in so many of its first seconds
 _RUN_OUT = 0.02  # of its way: what is left of a clip when one who came in at speed goes on
@@ -73,9 +73,7 @@ class WholeBodyClips:
     def uses(self, agents: Ints, clips: Ints, on_the_spot: bool, whole_body: bool) -> Ints:
         """Return how each is to play the clip of its number. One who sits or lies by a skill rises only to travel."""
         is_whole = self._is_whole[clips] | (whole_body & (clips < len(self._table)))
-        uses = np.where(
-            self._travels[clips] & (not on_the_spot), TRAVELLING, np.where(is_whole, IN_PLACE, OVER_THE_GAIT)
-        )
+        uses = np.select([self._travels[clips] & (not on_the_spot), is_whole], [TRAVELLING, IN_PLACE], OVER_THE_GAIT)
         if len(rows := np.flatnonzero(uses == IN_PLACE)):
             uses[rows[self._postures.is_down(agents[rows])]] = OVER_THE_GAIT
         self.is_used |= bool(uses.any())
@@ -84,24 +82,21 @@ class WholeBodyClips:
     def entries(self, agents: Ints, clips: Ints, uses: Ints) -> tuple[Floats, Floats]:
         """Return the seconds for which each must first slow down, and those at the clip's end that it will skip.
 
-        One who falls does so at once. One who comes in at speed does not wait for the clip to come to rest.
+        A fall waits only for a runner. One who comes in at speed does not wait for the clip to come to rest.
         """
-        state, skipped = self._state, np.zeros(len(agents))
+        state, skipped, falls = self._state, np.zeros(len(agents)), self._falls[clips]
         speeds = np.hypot(*state.motion.velocity[agents].T).astype(float)
-        excess, after = (
-            (speeds - _STANDING) * ((uses == IN_PLACE) & ~self._falls[clips]),
-            _LAST_STEP * (uses == IN_PLACE),
-        )
+        excess = (speeds - np.where(falls, _STUMBLING, _STANDING)) * (uses == IN_PLACE)
         if self.travel:
             chained = self.travel.were_carried(agents)
             rows = np.flatnonzero((uses == TRAVELLING) & ~chained)
             ways = self._ways(agents[rows], clips[rows])
-            excess[rows] = speeds[rows] - np.maximum(
-                self._openings[ways] * self._sizes[agents[rows]] + _JOINING, _STANDING
-            )
-            skipped[rows] = self._tails[ways] * ((speeds[rows] > _UNDER_WAY) & ~self._falls[clips[rows]])
+            opening = self._openings[ways] * self._sizes[agents[rows]]
+            excess[rows] = speeds[rows] - np.maximum(opening + _JOINING, _STANDING)
+            skipped[rows] = self._tails[ways] * ((speeds > _UNDER_WAY) & ~falls)[rows]
             excess[chained] = 0
-        waits = np.where(excess > 0, excess / state.limits[agents, BRAKES] + after, 0)
+        settling = _LAST_STEP * ((uses == IN_PLACE) & ~falls)
+        waits = np.where(excess > 0, excess / state.limits[agents, BRAKES] + settling, 0)
         return np.round(waits / STEP) * STEP, skipped
 
     def stand_up(self, agents: Ints) -> Flags:
