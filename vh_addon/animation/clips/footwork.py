@@ -40,7 +40,7 @@ def swings(body: Body, root: Floats, rotations: Floats, feet: Floats, rate: floa
         sole = as_complex(feet[:, side, None] + posed_sole(body, side, rotations))
         paths = np.column_stack([eased(places + axes * point, 0.02 * rate) for point in sole.T])
         slowest.append(abs(np.gradient(paths, axis=0)).min(axis=1) - 0.15 * abs(np.gradient(places)))
-    speeds = np.column_stack(slowest) * rate / size_of(body)
+    speeds = np.column_stack(slowest) * rate / body.leg_length
     speeds -= speeds.min(axis=1, keepdims=True).clip(0, _SLIPPING)  # something must bear the weight
     return smoothstep((speeds - _PLANTED) / _SWINGING)
 

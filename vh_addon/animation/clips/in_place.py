@@ -68,8 +68,10 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     for side in () if motion.own else range(2):
         flat = _flat_foot(body, side, joints[:, ANKLE[side], 2], rotations[:, ANKLE[side]], flat_footed)
         rotations[:, ANKLE[side]], rotations[:, BALL[side]] = flat
-    feet = _feet_of(body, Poses(pelvis, rotations))
-    swinging = np.zeros((count, 2)) if root is None else swings(body, root, rotations, feet, motion.rate)
+    # Steps show on the feet that made them: a cartoon's long ones would dig in at each, and seem to hover between.
+    walker = body if root is None else motion.body
+    feet = _feet_of(walker, Poses(pelvis, rotations))
+    swinging = np.zeros((count, 2)) if root is None else swings(walker, root, rotations, feet, motion.rate)
     if root is not None and not motion.own and stands.all():
         rise = np.outer(floor_under(body, feet, swinging, motion.rate), UP)
         pelvis, feet, joints = pelvis - rise, feet - rise[:, None], joints - rise[:, None]

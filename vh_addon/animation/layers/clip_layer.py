@@ -77,7 +77,8 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     floor = smooth(floors[..., -1].mean(axis=1), 0.3 * fps)
     pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, UP)
     if down.any():
-        pelvis, rotations[:, :count] = _laid_down(ground, body, Poses(pelvis, rotations[:, :count]), floor, down, fps)
+        tips = np.maximum(down, travelling * running_max(down, 0.25 * fps))  # a dive leaves its feet in an instant
+        pelvis, rotations[:, :count] = _laid_down(ground, body, Poses(pelvis, rotations[:, :count]), floor, tips, fps)
     mixed = nlerp(gait.rotations, rotations, weights)
     if down.any():
         mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])

@@ -16,7 +16,7 @@ from .clip_on_path import with_drift_spread
 from .foot_lock import Aim, hold_feet, posed_sole
 
 _REACH = 0.5  # metres above and below the body's floor within which a foot's ground is looked for
-_STRAIGHTEST = 0.992
+_STRAIGHTEST, _STRIDING = 0.992, 0.008  # of its length, and less in a stride, as a straight knee snaps
 _SWINGING, _CLEAR = 0.25, 0.1  # m/s, and metres
 _HEEL_RISE = 0.7  # radians
 
@@ -94,7 +94,10 @@ def with_feet_planted(
 
     lengths = body.joints[HIP, 2:] - body.joints[ANKLE, 2:]
     stretched = np.linalg.norm(walked[:, HIP] - walked[:, ANKLE], axis=2).T
-    longest, away = np.maximum(_STRAIGHTEST * lengths, stretched * (1 - legs)), hips - ankles
+    longest, away = (
+        np.maximum((_STRAIGHTEST - _STRIDING * weights.pivots) * lengths, stretched * (1 - legs)),
+        hips - ankles,
+    )
     upright = np.sqrt(np.maximum(longest**2 - away[..., 0] ** 2 - away[..., 1] ** 2, 0.2 * lengths**2))
     changed = np.abs(ankles - walked[:, ANKLE].swapaxes(0, 1)).max(axis=(0, 2)) + legs > 1e-5
     dip = running_max(np.maximum(away[..., 2] - upright, 0).max(axis=0) * changed, 0.1 * fps)
