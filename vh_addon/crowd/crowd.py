@@ -11,7 +11,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..base.names import fold
 from .activities.speaking import EMOTIONS, Speaking
-from .agent_arrays import PATIENCE, SWERVING
+from .agent_arrays import BRAKES, PATIENCE, SWERVING
 
 if TYPE_CHECKING:  # they need numba, and `vh check` reads this module
     from ..shot.model import Shot
@@ -98,6 +98,7 @@ class Crowd:
         self.frame_rate = shot.frame_rate
         self.count, self.groups, self.leaders = state.count, state.groups, state.leaders
         self.radius, self.variation = state.traits.radius, state.traits.variation
+        self.braking = state.limits[:, BRAKES]
         self.orders, self.speed = state.orders, state.speed
         self.column, self.lease = state.memory.shared_column, state.memory.lease
         self.get, self.set = variables.get, variables.set

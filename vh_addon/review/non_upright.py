@@ -77,6 +77,7 @@ def _judge(
     leaves = (_spread(trunk) > UPRIGHT) | (trunk[:, -1, 2] > 1) | sits
     speeds = speeds_of(take, model.agent)
     stands = speeds[(round(model.start / STEP) + np.arange(len(joints))).clip(0, len(speeds) - 1)] < _WALKING
+    stands |= any(play.use and play.start <= model.start < play.end for play in take.plays.get(model.agent, ()))
     strays = (_spread(legs) > _STANCE) & stands & (not likeness.posture)
     if not (leaves | strays).any():
         return

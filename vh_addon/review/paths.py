@@ -11,7 +11,7 @@ from ..behaviour.registry import entries
 from ..crowd.avoidance.contact_table import PASS, make_table
 from ..shot.clock import STEP
 from ..take.model import Incident, Take
-from ..take.records import WALKING
+from ..take.records import TRAVELLING, WALKING
 from .findings import Findings, episodes, frames_of, last_step, who
 from .pairs import near_pairs
 
@@ -124,6 +124,12 @@ def _held_up(take: Take, seconds: float, metres: float) -> Iterator[Ints]:
         yield np.stack(np.broadcast_arrays(agents, second * _SECOND, (second + span) * _SECOND))
 
 
+def _travels(take: Take, agent: int, step: int) -> bool:
+    """Whether a clip carries the agent, which may set off or stop at once."""
+    plays = (play for play in take.plays.get(agent, ()) if play.use == TRAVELLING)
+    return any(play.start <= step * STEP <= play.end + 2 * STEP for play in plays)
+
+
 def leaps(take: Take, unposed: Flags) -> Findings:
     """Pops of the whole body, for the agents whose poses do not tell of them."""
     found: list[tuple[Ints, Ints, Floats]] = []
@@ -142,6 +148,8 @@ def leaps(take: Take, unposed: Flags) -> Findings:
         leapt = (sizes > _LEAP) & there[:, 1:3].all(axis=1) & watched[agents]
         found.append((agents[leapt], steps[leapt] + 1, 100.0 * sizes[leapt]))
     agents, steps, sizes = map(np.concatenate, zip((np.empty(0, int),) * 3, *found))
+    meant = np.array([_travels(take, *pair) for pair in zip(agents.tolist(), steps.tolist())], np.bool_)
+    agents, steps, sizes = agents[~meant], steps[~meant], sizes[~meant]
     rows = episodes(agents, steps, sizes, _SECOND // 2)
     agents, sizes, frames = agents[rows[:, 1]], sizes[rows[:, 1]], frames_of(take, steps[rows])
 

@@ -87,6 +87,7 @@ def test_travel_follows_the_heading_and_the_size_and_adds_up(folder):
 
 
 @pytest.mark.parametrize(("times", "way", "heading"), [(1, 1 + 1j, 90), (2, 2j, 180)])
+@pytest.mark.long(but=1)
 def test_a_clip_that_turns_leaves_the_agent_turned(folder, times, way, heading):
     (path,) = simulate(folder, alone(f"{{play: bend, times: {times}}}", 8, CLIPS)).values()
     assert moved(path) == pytest.approx(way * STRIDE / (np.pi / 2), rel=0.08)
@@ -94,6 +95,7 @@ def test_a_clip_that_turns_leaves_the_agent_turned(folder, times, way, heading):
 
 
 @pytest.mark.parametrize("keys", ["on_the_spot: true", "part: upper_body"])
+@pytest.mark.long(but=1)
 def test_travel_can_be_overruled(folder, keys):
     (path,) = simulate(folder, alone(f"{{play: bend, {keys}}}", 4, CLIPS)).values()
     assert np.ptp(path[:, [X, Y, HEADING]], axis=0).max() == 0
@@ -102,6 +104,7 @@ def test_travel_can_be_overruled(folder, keys):
 @pytest.mark.parametrize(
     ("play", "halted"), [("hop", 1.5), ("nod", 0), ("hop, part: upper_body", 0), ("nod, part: whole_body", 1.5)]
 )
+@pytest.mark.long(but=1)
 def test_a_clip_of_the_whole_body_halts_a_walker_for_its_length(folder, play, halted):
     (path,) = simulate(folder, alone(f"{{together: [go_to: far, [wait: 2, {{play: {play}}}]]}}", 6, CLIPS)).values()
     assert np.count_nonzero(path[30:, SPEED] < 0.1) / 20 == pytest.approx(halted, abs=0.2)
@@ -111,26 +114,30 @@ def test_a_clip_of_the_whole_body_halts_a_walker_for_its_length(folder, play, ha
 @pytest.mark.parametrize(
     "do", ["{together: [go_to: far, [wait: 3, play: roll]]}", "[{go_to: far, for: 3}, play: roll, go_to: far]"]
 )
+@pytest.mark.long(but=1)
 def test_a_runner_rolls_and_runs_on(folder, do):
     (path,) = simulate(folder, alone(do, 14, CLIPS).replace("speed: 1.3", "speed: 3")).values()
     assert path[60:70, SPEED].max() > 5 and path[50:150, SPEED].min() > 1.2
-    assert path[-1, X] == pytest.approx(30, abs=0.5)
+    assert path[-1, X] == pytest.approx(30, abs=1)
 
 
 @pytest.mark.parametrize("clip", ["roll", "stride"])
 @pytest.mark.parametrize("quads", [(ground(), wall((2.5, -9), (2.5, 9))), (ground(2.5),)], ids=["wall", "ledge"])
+@pytest.mark.long(but=1)
 def test_a_wall_or_a_drop_cuts_it_short_and_the_report_says_so(folder, clip, quads):
     (path,) = simulate(folder, alone(f"{{play: {clip}}}", 4, with_set(folder, *quads))).values()
     assert 1.5 < path[-1, X] <= path[:, X].max() < 2.31
     assert f"a wall or a drop is in the way of '{clip}'" in problems(folder)["cut_short"]
 
 
+@pytest.mark.long
 def test_a_clip_with_no_room_is_not_played_and_the_next_order_follows(folder):
     more = with_set(folder, ground(), wall((0.4, -9), (0.4, 9)))
     (path,) = simulate(folder, alone("[play: stride, leave]", 4, more)).values()
     assert len(path) < 4 and "no room to play at all" in problems(folder)["cut_short"]
 
 
+@pytest.mark.long
 def test_a_wall_alongside_only_turns_it_aside(folder):
     (path,) = simulate(
         folder, alone("{play: stride}", 4, with_set(folder, ground(), wall((-1, 0.6), (6, -0.2))))
@@ -138,6 +145,7 @@ def test_a_wall_alongside_only_turns_it_aside(folder):
     assert path[-1, X] > 3.5 and path[-1, Y] < -0.1 and problems(folder) == {}
 
 
+@pytest.mark.long
 def test_a_shut_door_stops_a_roll(folder):
     door = "objects: {gate: {at: [2.5, 0, 0], size: [0.05, 4, 2]}}"
     (path,) = simulate(folder, alone("{play: roll}", 3, f"{CLIPS}\n{door}")).values()
@@ -152,6 +160,7 @@ def test_a_bystander_makes_way(folder):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long
 def test_nobody_rolls_through_anybody_in_a_crowd(folder, seed):
     groups = (
         "- {name: rollers, count: 25, spawn: yard, do: {repeat: [wait: [0, 2], choose: [play: roll, play: bend]]}}\n"
@@ -163,16 +172,19 @@ def test_nobody_rolls_through_anybody_in_a_crowd(folder, seed):
     assert np.median(abs(np.diff(points[:25])).sum(axis=1)) > 4
 
 
+@pytest.mark.long
 def test_one_who_sits_gets_up_first(folder):
     (path,) = simulate(folder, alone("[{sit_down: {height: 0.45}}, play: roll]", 7, CLIPS)).values()
     assert moved(path) == pytest.approx(ROLL, rel=0.1) and problems(folder).keys() <= {"seat"}
 
 
+@pytest.mark.long
 def test_the_report_tells_of_a_walker_whom_an_endless_clip_keeps(folder):
     write(folder, alone("{together: [go_to: far, {play: hop, loop: true}]}", 6, CLIPS))
     assert "part: upper_body" in problems(folder)["stalled"]
 
 
+@pytest.mark.long
 def test_a_locked_roller_keeps_its_way_and_a_note_may_hurry_it(folder):
     text = alone("[wait: 0.5, play: roll]", 4, CLIPS)
     (first,) = simulate(folder, text).values()

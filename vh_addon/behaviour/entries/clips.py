@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...base.arrays import Flags, Floats, Ints
+from ...base.arrays import Floats, Ints
 from ...crowd.crowd import Crowd
 from ...crowd.memo import Memo
 from ...shot.clock import STEP
 from ...shot.needs import GAITS
-from ...take.records import CLIP_PARTS, OVER_THE_GAIT, TRAVELLING, WHOLE_BODY
+from ...take.records import CLIP_PARTS, WHOLE_BODY
 from ..parameters import Number, Switch, Word
 from ..partition import rows_by_value
 from ..registry import action
@@ -16,7 +16,6 @@ from ..word_parameters import ClipRole
 
 _LEAST_SPEEDS = {"walk": 0.0, "jog": 2.5, "run": 3.2, "sprint": 5.0}
 _STRIDE = 1.0  # seconds that one round of a gait lasts
-_RETRY = 1.0  # seconds after which a clip that goes round and round, and was stopped, is begun again
 
 
 @action(
@@ -57,41 +56,11 @@ def play(
             )
         return done_where(elapsed >= lasts)
     if clip not in GAITS:
-        goes_round = loop or seconds is not None
-        return done_where(_perform(crowd, agents, lasts, goes_round, on_the_spot, part == WHOLE_BODY, memo))
+        manner = loop or seconds is not None, on_the_spot, part == WHOLE_BODY
+        return done_where(crowd.clips.perform(agents, chosen[agents].astype(int), memo, lasts, *manner))
     over = elapsed + STEP / 2 >= lasts
     going = agents[~over]
     crowd.orders.speed[going] = np.maximum(crowd.orders.speed[going], _LEAST_SPEEDS[clip])
     crowd.cruising.keep(going)
     crowd.cruising.set_speed(going, crowd.speed(going))
     return done_where(over)
-
-
-def _perform(
-    crowd: Crowd, agents: Ints, lasts: Floats, goes_round: bool, on_the_spot: bool, whole_body: bool, memo: Memo
-) -> Flags:
-    """Returns who is done. `begins` is when the clip is to start, and `lost` what it will lack of its length."""
-    whole, now, clips = crowd.clips.whole_body, crowd.time, memo["clip"][agents].astype(int)
-    uses, begins, lost = memo["use"], memo["begins"], memo["lost"]
-    is_new = np.isnan(uses[agents])
-    if len(new := agents[is_new]):
-        uses[new] = own = whole.uses(new, clips[is_new], on_the_spot, whole_body)
-        waits, skipped = whole.entries(new, clips[is_new], own)
-        begins[new] = np.round(np.where(own == OVER_THE_GAIT, now - memo.elapsed(new), now + waits), 6)
-        lost[new] = 0 if goes_round else skipped
-    own, stopped = uses[agents].astype(int), np.zeros(len(agents), np.bool_)
-    if (travels := own == TRAVELLING).any():
-        stopped = travels & ~is_new & whole.are_stopped(agents)
-        if goes_round:
-            again, stopped = agents[stopped], stopped & False
-            lost[again] += now + _RETRY - begins[again]
-            begins[again] = np.round(now + _RETRY, 6)
-        due = agents[travels & (begins[agents] > now - STEP / 2)]
-        low = due[~whole.stand_up(due)]
-        begins[low] = np.maximum(begins[low], np.round(now + STEP, 6))
-    elapsed, lasts = now - begins[agents] + 1e-9, lasts - lost[agents]
-    over = stopped | (elapsed + STEP / 2 >= lasts) | ((lasts < STEP / 2) & (lost[agents] == 0))
-    going = ~over & (elapsed > -STEP / 2)
-    crowd.clips.halt(agents[~over & ~going])
-    crowd.clips.play(agents[going], clips[going], own[going], begins[agents[going]], lasts[going])
-    return np.asarray(over)

@@ -78,7 +78,7 @@ def _stride(
         over = _steps_taken(crowd, agents, memo) >= np.maximum(count - _STOPPING * speeds**1.2, least)
     else:
         covered[agents] = np.nan_to_num(covered[agents] + pace * STEP)
-        over = covered[agents] + pace * (STEP / 2 + pace / (2 * crowd.SWERVING)) >= metres
+        over = covered[agents] + pace * (STEP / 2 + pace / (2 * crowd.braking[agents])) >= metres
     going = crowd.gestures.perform(agents, skill, (BODY,), memo, lasts=np.where(over, 0, np.inf)) >= 0
     memo["steps"][agents[~going]] = covered[agents[~going]] = np.nan
     walkers = agents[going & ~over]

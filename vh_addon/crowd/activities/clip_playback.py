@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Flags, Floats, Ints
 from ...base.errors import InputError
 from ...shot.clock import STEP
 from ...shot.model import Character, Clip, Shot
@@ -17,6 +17,7 @@ from ...world.headroom import casts_differ
 from ...world.model import World
 from ..agent_state import AgentState
 from ..body_limits import limits_differ
+from ..memo import Memo
 from ..spawn.character_choice import choose_characters
 from ..spawn.gaits import paces_differ
 from .postures import Postures
@@ -24,6 +25,7 @@ from .whole_body_clips import WholeBodyClips
 
 _PLAIN_IDLE = 3.0  # seconds for which one with no idle clip plays `idle`
 _RISING, _TURNED = 0.8, 0.3  # seconds before the first step, and the radians of a turn that is worth getting up for
+_RETRY = 1.0  # seconds after which a clip that goes round and round, and was stopped, is begun again
 _STRIDE = 1.22  # metres, at 1 m/s; it grows with the root of the speed
 
 
@@ -56,8 +58,8 @@ class ClipPlayback:
         self._held, self._holding = state.memory.lease("clip") if self.characters else (nothing, nothing)
         self._began = state.memory.column("clip began", 0.0)
         self.whole_body = WholeBodyClips(shot, state, postures, self.characters, self._starts)
-        self._used, self._using = state.memory.lease("clip use") if table else (nothing, nothing)
-        self._lasts = state.memory.column("clip lasts", 0.0) if table else np.zeros(state.count)
+        self._used, self._using = state.memory.lease("clip use") if self.characters else (nothing, nothing.copy())
+        self._lasts = state.memory.column("clip lasts", 0.0)
         self._strides = np.zeros(state.count)
         self._counts_strides = bool(shot.calls_of("phase"))
         self._open, self._since = np.full(state.count, -1), np.zeros(state.count)
@@ -79,19 +81,50 @@ class ClipPlayback:
         """Return the clip of this number, or None for the plain idle."""
         return self._clips[number] if number < len(self._clips) else None
 
-    def play(self, agents: Ints, clips: Ints, uses: Ints, began: Floats, lasts: Floats) -> None:
+    def play(self, agents: Ints, clips: Ints, began: Floats) -> None:
         """Have each play the clip of its number on this step, as begun at `began` seconds from the first frame.
 
-        `uses` are from `whole_body.uses`, and `lasts` is in seconds. No clip over the gait ousts one that has the legs.
+        It stays on the spot, and has the legs only while they stand. It does not oust one that has the whole body.
         """
-        rows = (uses != OVER_THE_GAIT) | (self._using[agents] <= OVER_THE_GAIT)
-        agents = agents[rows]
-        self._holding[agents], self._using[agents] = clips[rows], uses[rows]
-        self._began[agents], self._lasts[agents] = began[rows], lasts[rows]
+        rows = self._using[agents] <= OVER_THE_GAIT
+        agents, clips, began = (np.broadcast_to(each, rows.shape)[rows] for each in (agents, clips, began))
+        self._holding[agents], self._using[agents], self._began[agents] = clips, OVER_THE_GAIT, began
 
-    def halt(self, agents: Ints) -> None:
-        """Slow them down on this step, for a clip that is yet to begin."""
-        self._using[agents] = np.maximum(self._using[agents], IN_PLACE)
+    def perform(
+        self, agents: Ints, clips: Ints, memo: Memo, lasts: Floats, goes_round: bool = False, on_the_spot: bool = False,
+        whole_body: bool = False,
+    ) -> Flags:  # fmt: skip
+        """Play clips for `lasts` seconds as their motion asks: each may halt or carry its agent. Returns who is done.
+
+        One that `goes_round` is begun again if it is stopped short. The other switches overrule what the motion asks.
+        """
+        whole, now = self.whole_body, self._state.time
+        uses, begins, lost = memo["use"], memo["begins"], memo["lost"]  # `lost` is what a play will lack of its length
+        is_new = np.isnan(uses[agents])
+        if len(new := agents[is_new]):
+            uses[new] = own = whole.uses(new, clips[is_new], on_the_spot, whole_body)
+            waits, skipped = whole.entries(new, clips[is_new], own)
+            begins[new] = np.round(np.where(own == OVER_THE_GAIT, now - memo.elapsed(new), now + waits), 6)
+            lost[new] = 0 if goes_round else skipped
+        own, stopped = uses[agents].astype(int), np.zeros(len(agents), np.bool_)
+        if (travels := own == TRAVELLING).any():
+            stopped = travels & ~is_new & whole.are_stopped(agents)
+            if goes_round:
+                again, stopped = agents[stopped], np.zeros_like(stopped)
+                lost[again] += now + _RETRY - begins[again]
+                begins[again] = np.round(now + _RETRY, 6)
+            due = agents[travels & (begins[agents] > now - STEP / 2)]
+            low = due[~self._postures.rise(due)]
+            begins[low] = np.maximum(begins[low], np.round(now + STEP, 6))
+        elapsed, left = now - begins[agents] + 1e-9, lasts - lost[agents]
+        over = stopped | (elapsed + STEP / 2 >= left) | (lasts < STEP / 2)
+        going, plain = ~over & (elapsed > -STEP / 2), own == OVER_THE_GAIT
+        self.play(agents[going & plain], clips[going & plain], begins[agents[going & plain]])
+        slowing, taken, rows = agents[~over & ~going], agents[going & ~plain], going & ~plain
+        self._using[slowing] = np.maximum(self._using[slowing], IN_PLACE)
+        self._holding[taken], self._using[taken] = clips[rows], own[rows]
+        self._began[taken], self._lasts[taken] = begins[taken], left[rows]
+        return np.asarray(over)
 
     def go_on(self, agents: Ints) -> None:
         """Play on this step whatever each played on the last."""

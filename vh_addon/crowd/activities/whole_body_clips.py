@@ -99,10 +99,6 @@ class WholeBodyClips:
         waits = np.where(excess > 0, excess / state.limits[agents, BRAKES] + settling, 0)
         return np.round(waits / STEP) * STEP, skipped
 
-    def stand_up(self, agents: Ints) -> Flags:
-        """Have those who sit or lie by a skill get up. Returns who is upright."""
-        return self._postures.rise(agents)
-
     def are_stopped(self, agents: Ints) -> Flags:
         """Whether the clip that carried each could go no further."""
         return self.travel.stopped[agents] if self.travel else agents < 0

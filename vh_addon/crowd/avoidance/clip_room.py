@@ -25,6 +25,7 @@ _OWN_ROOM = 0.08  # metres beyond its radius within which a limb is taken to kee
 _FORESEEN = 0.5  # seconds for which others are taken to keep their velocities
 _SAME_LEVEL = 1.2
 _HALVINGS = 5
+_VEER, _VEERS = 0.08, 6  # before it slows, it tries going aside by multiples of this much of its way
 
 
 class Ways(NamedTuple):
@@ -134,9 +135,9 @@ def _meets(
 @inner
 def _try(
     ways: Ways, who: Travellers, index: int, around: Surroundings, traits: Traits, motion: Motion,
-    near: Neighbourhoods, pace: float,
+    near: Neighbourhoods, pace: float, veer: float,
 ) -> tuple[int, complex]:  # fmt: skip
-    """What is in the way at a pace, and else the first step's move."""
+    """What is in the way at a pace, with `veer` of each move added to the left; and else the first step's move."""
     floors, walls, agent, way = around.floors, around.walls, who.agents[index], who.ways[index]
     here, yaw = complex(motion.position[agent, 0], motion.position[agent, 1]), motion.heading[agent] + math.pi / 2
     cell, size, body, time = int(motion.cell[agent]), who.sizes[index], traits.radius[agent], who.elapsed[index]
@@ -145,7 +146,7 @@ def _try(
         later = _next_time(time, who.lasts[index])
         asked, turn, row = _advance(ways, way, time, later)
         asked, time = asked * cmath.rect(size, yaw), later
-        yaw, there = yaw + turn, here + pace * asked
+        yaw, there = yaw + turn, here + complex(pace, veer) * asked
         reached = sweep(floors, cell, here.real, here.imag, there.real, there.imag)
         if reached < 0:
             return WALL, 0j
@@ -206,7 +207,13 @@ def find_room(
             pace = high if trial == 0 else (low + high) / 2 if trial <= _HALVINGS else 0.0
             if who.fits[index] and (pace == 0 or low == high):
                 break
-            cause, move = _try(ways, who, index, around, traits, motion, near, pace)
+            cause, move = _try(ways, who, index, around, traits, motion, near, pace, 0.0)
+            for veer in range(2, 2 + _VEERS if trial == 0 and cause != FREE else 0):
+                aside = _VEER * (veer // 2) * (2 * (veer % 2) - 1)
+                other, move = _try(ways, who, index, around, traits, motion, near, pace, aside)
+                if other == FREE:
+                    cause = FREE
+                    break
             if cause == FREE:
                 low, who.moves[index], who.fits[index] = pace, move, True
             else:
