@@ -66,5 +66,11 @@ def test_a_longer_shot_has_the_same_postures_at_the_same_times():
 
 
 def test_a_group_can_be_told_to_keep_still_and_few_poses_are_enough():
-    assert len(np.unique(played("{name: g, count: 4, spawn: a, idles: none, attention: 0}", 20)[0])) == 1
+    assert not np.ptp(played("{name: g, count: 9, spawn: a, idles: none, attention: 0}", 20)[0], axis=1).any()
     assert len(np.unique(played("{name: g, count: 4, spawn: a}, {name: h, count: 4, spawn: a, goal: b}", 6, 8)[0])) == 8
+
+
+def test_those_who_look_around_keep_their_postures():
+    poses, joints = played("{name: g, count: 12, spawn: a, do: {repeat: look_around}}", 15)
+    wrists = np.stack([joints[f"{side}_radiocarpal"][poses] for side in "lr"])
+    assert wrists[..., 2].std(axis=1).mean() > 0.04 and np.linalg.norm(np.diff(wrists, axis=2), axis=3).max() < 0.2

@@ -17,7 +17,7 @@ from ..behaviour.skill_specs import skill_specs
 from ..shot.clock import STEP
 from ..shot.model import Clip
 from ..take.model import Take
-from ..take.records import Gesture
+from ..take.records import HEAD, NODDING, Gesture
 from .standing import Demands
 
 _ROUNDS = 3  # the first, the last, and one for all between
@@ -106,7 +106,8 @@ def demands_of(batches: Mapping[GestureKind, GestureBatch], busy: Flags, fps: fl
     for kind, (columns, starts, ends, _) in batches.items():
         over = ends + max(layer.hand_over for layer in LAYERS[kind.skill])
         moving = [(starts, starts + _SETTLED), (ends, over)] if skill_specs()[kind.skill].sways else [(starts, over)]
-        for flags, (start, end) in ((demands.body, (starts, over)), *((demands.head, span) for span in moving)):
+        whole = [] if set(kind.parts) <= {HEAD, NODDING} else [(demands.body, (starts, over))]
+        for flags, (start, end) in (*whole, *((demands.head, span) for span in moving)):
             spans, rows = frames_between(start, end, len(busy), fps)
             flags[rows, columns[spans]] = True
     return demands

@@ -49,7 +49,7 @@ def make_instance_animation(
     # Of the poses, each kind's standing and its walking get a part, as does all that is laid over them.
     free = [~(stepping | demands.body) & shown, stepping & shown]
     claims = np.sqrt([[np.count_nonzero(each[:, columns]) for each in free] for columns in kinds])
-    laid_over = _SKILLS_WEIGHT * np.sqrt(np.count_nonzero(demands.body & shown))
+    laid_over = _SKILLS_WEIGHT * np.sqrt(np.count_nonzero((demands.body | demands.head) & shown))
     budgets = take.shot.output.poses * claims / (claims.sum() + laid_over)
     for columns, budget in zip(kinds, budgets.astype(int).tolist()):
         own = Demands(*((each | stepping)[:, columns] for each in demands))

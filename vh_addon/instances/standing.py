@@ -32,8 +32,8 @@ _GLANCING = 0.5  # the share of the time
 class Demands(NamedTuple):
     """Flags (frames, agents). What is laid over a pose needs poses of its own for each, so the body is plain then."""
 
-    body: Flags  # it steps, or has a skill or a clip
-    head: Flags  # all that, but for one who sits still
+    body: Flags  # it steps, or has a clip or a skill of more than the head
+    head: Flags  # it steps, or has a clip or any skill but sitting still
 
 
 def looping(
