@@ -38,7 +38,7 @@ def likeness_row(name: str, captures: tuple[Capture, ...], takes: list[Take]) ->
     shares, nearest, played = zip(*(likeness(take, casting, recorded) for take, casting in zip(takes, castings)))
     feet = [footing(take, pose_agent(take, 0, casting), casting) for take, casting in zip(takes, castings)]
     slides, _, jolts = map(np.concatenate, zip(*feet))
-    least, worst = 100 * min(map(np.mean, shares)), max(map(rms, played))
+    least, worst = 100 * float(min(map(np.mean, shares))), max(map(rms, played))
     return [
         name,
         f"{100 * np.concatenate(shares).mean():.0f}",

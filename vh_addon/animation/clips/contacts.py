@@ -46,7 +46,7 @@ def trace_foot(body: Body, poses: Poses, side: int, own: bool) -> FootTrace:
     return FootTrace(pitch, toe_pitch, yaw, roll, knee_yaw, ankle, base)
 
 
-def as_played(foot: FootTrace, made_for: Body, body: Body, side: int, yaw: float) -> FootTrace:
+def as_played(foot: FootTrace, made_for: Body, body: Body, side: int, yaw: Floats | float) -> FootTrace:
     """The same path of the ankle, on the body's own sole and over a footprint that faces `yaw`."""
     # Longer feet than the clip's roll less, to lift the ankle as far.
     pitches = np.array([0, _PUSH_OFF])

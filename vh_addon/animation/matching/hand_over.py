@@ -15,7 +15,7 @@ from ..locomotion.feet import Foot
 from .stances import STEP_HEIGHT, STEP_SECONDS
 
 HAND_OVER = 1.1  # seconds for a person: a stride, in which each foot swings once
-_BRIEFEST = 0.27  # seconds in which a foot changes hands
+_BRIEFEST = 0.32  # seconds in which a foot changes hands
 _LIFTED = 0.3  # m/s of a sole's stillest point
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...base.arrays import Flags, Floats
+from ...base.arrays import Flags, Floats, Ints
 from ...behaviour.skill_specs import skill_specs
 from ...character.skin_extremes import ground_heights
 from ...jit.kernel import in_place
@@ -31,7 +31,7 @@ _SETTLING = 0.4  # seconds
 
 
 @in_place
-def _keep_off_walls(walls: Walls, tiles: Floats, cell: float, radius: float, path: Floats, leeway: Floats) -> None:
+def _keep_off_walls(walls: Walls, tiles: Ints, cell: float, radius: float, path: Floats, leeway: Floats) -> None:
     for row in range(len(path)):
         x, y, cos, sin = path[row, 0], path[row, 1], math.cos(path[row, YAW]), math.sin(path[row, YAW])
         tile = tile_of(tiles, math.floor(x / cell), math.floor(y / cell))

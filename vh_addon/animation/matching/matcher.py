@@ -67,7 +67,8 @@ class _Matcher:
         self.tick, within = TICK * math.sqrt(self.size), math.ceil(_LEAST_RATE / context.fps)
         self.rate, spare = context.fps * within, within * math.ceil(_SPARE * context.fps)
         samples = np.arange(-spare, (len(context.times) - 1) * within + spare + 1)
-        self.times, self.shown = LEAD_IN + samples / self.rate, slice(spare, -spare, within)
+        self.times: Floats = LEAD_IN + samples / self.rate
+        self.shown = slice(spare, -spare, within)
         self.shoulders = np.interp(samples / within, np.arange(len(shoulders)), shoulders)
         self.fill = Fill(context, database, model, self.times, self.shoulders, self.rate)
         self.hand_over = round(HAND_OVER * self.rate * math.sqrt(self.size))  # samples

@@ -138,13 +138,13 @@ def judge(
     widths = [step_widths(body, motion) for motion in motions]
     usual = {}
     for performer in set(performers):
-        own = [np.median(each[each > 0]) for each, who in zip(widths, performers) if who == performer and each.any()]
-        usual[performer] = float(np.median(own)) if own else 1.0
+        walks = [np.median(each[each > 0]) for each, who in zip(widths, performers) if who == performer and each.any()]
+        usual[performer] = float(np.median(walks)) if walks else 1.0
     barred = [_off_its_feet(body, motion) for motion in motions]
     measures = [_oddness(body, *each) for each in zip(motions, map(usual.__getitem__, performers), cycles)]
-    for name, own in zip(names, measures):
-        own["is named as a special style"] = np.full(
-            len(own["kicks"]), 1.5 * bool(_NAMED_STYLES.search(name.rpartition("/")[2]))
+    for name, measure in zip(names, measures):
+        measure["is named as a special style"] = np.full(
+            len(measure["kicks"]), 1.5 * bool(_NAMED_STYLES.search(name.rpartition("/")[2]))
         )
     sound = [~np.any([*own.values()], axis=0) for own in barred]
     worst = [np.max([*own.values()], axis=0) for own in measures]

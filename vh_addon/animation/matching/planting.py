@@ -88,7 +88,7 @@ def _track(
     last = np.maximum(np.searchsorted(starts, samples, "right") - 1, 0)
     is_down = (samples >= starts[last]) & (samples <= lasts[last])
     following = np.where(is_down | (samples < starts[0]), last, np.minimum(last + 1, len(starts) - 1))
-    left, reached = clamp(samples, starts[last], lasts[last]), clamp(samples, starts[following], lasts[following])
+    left, reached = (samples.clip(starts[stance], lasts[stance]) for stance in (last, following))
     swing = np.where(last == following, 0.5 * ~is_down, (samples - left) / np.maximum(reached - left, 1))
     twists = spots[:, 2] - prints[last, YAW]
     pivots = _MOST_PIVOT * np.sign(twists) * smoothstep((np.abs(twists) / _FREE_TWIST - 1) / 2)
@@ -159,13 +159,13 @@ def plant(
     # The pelvis rides at the height that leaves the knees which bear it bent as they were.
     hips = place[:, None] + rotate(turn[:, None], joints[:, HIP])
     ankles = np.stack(
-        [_ankles(*pair, foot.pitch, foot.toe_pitch) for *pair, foot in zip(body.soles, tracks, traces)], 1
+        [_ankles(sole, way, foot.pitch, foot.toe_pitch) for sole, way, foot in zip(body.soles, tracks, traces)], 1
     )
     spans = np.square(joints[:, HIP] - joints[:, ANKLE]).sum(axis=2)
     upright = np.sqrt(np.maximum(spans - np.square(hips - ankles)[..., :2].sum(axis=2), 0.4 * spans))
     rises = ankles[..., 2] + upright - hips[..., 2] - root[:, 2:3]
     on_toes = smoothstep(np.column_stack([foot.pitch for foot in traces]) / 0.4)
-    bearing = smooth(down * (1 - 0.8 * on_toes), 0.08 * rate) + 1e-3
+    bearing = smooth(np.where(down, 1 - 0.8 * on_toes, 0), 0.08 * rate) + 1e-3
     rise = root[:, 2] + smooth((rises * bearing).sum(axis=1) / bearing.sum(axis=1), 0.12 * rate / haste)
     hips[..., 2] += rise[:, None]
 

@@ -66,8 +66,8 @@ def prepare(capture: Capture, body: Body) -> Prepared | None:
         period = len(poses.pelvis) - 1 + lacking
         frames, before = round(period / capture.rate * RATE), math.ceil(2 * capture.rate / period)
         poses = _repeated(poses, lacking, 2 * before + 1)
-        cycle, rows = slice(before * frames, (before + 1) * frames), np.arange((2 * before + 1) * frames)
-        rows = rows * period / frames
+        cycle = slice(before * frames, (before + 1) * frames)
+        rows = np.arange((2 * before + 1.0) * frames) * period / frames
     blur = 0.8 * capture.rate / RATE if capture.rate > 1.5 * RATE else 0  # or a camera's jitter would alias
     pelvis, rotations = (sample(smooth(part, blur) if blur else part, rows) for part in poses)
     rotations[:, WRIST] = smooth(rotations[:, WRIST], 1)  # the noisiest joints
