@@ -65,6 +65,7 @@ class Squeeze(NamedTuple):
     path: str  # a hash of the path that this holds for
     tightness: bytes  # from 0 to 255, for every fourth step; it stops at the last that is not 0
     room: bytes | None = None  # for its elbows while it waits; None in takes of the first release
+    leeway: bytes | None = None  # for its captures to stray among others; None if the shot has no library
 
 
 class Drawing(NamedTuple):

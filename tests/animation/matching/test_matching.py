@@ -22,6 +22,7 @@ from tests.support.matching import (
 )
 from tests.support.sets import floor, stairs, wall
 from vh_addon.animation.clips.retarget import Capture
+from vh_addon.animation.locomotion.shoulders import leeway_of
 from vh_addon.animation.matching.coverage import coverage
 from vh_addon.animation.performance import pose_agent
 from vh_addon.blender.characters.libraries import read_library
@@ -29,6 +30,7 @@ from vh_addon.character.skeleton import ELBOW, HIP, SHOULDER, WRIST
 from vh_addon.maths.rotations import X, compose, from_axis_angle
 from vh_addon.review.measuring import measure_agent
 from vh_addon.shot.model import Clip
+from vh_addon.take.model import Squeeze
 
 
 @cache
@@ -216,3 +218,19 @@ def test_the_motion_is_the_same_at_any_frame_rate(few):
     takes = [errand("[{wait: 1}, {go_to: b}, wait]", 14, fps=fps) for fps in (12, 60)]
     slow, fast = (baked_joints(pose_agent(take, 0, each := castings_with(take, few)[0]), each) for take in takes)
     assert np.linalg.norm(slow - fast[::5], axis=2).mean() < 0.01
+
+
+@pytest.mark.long
+def test_a_crush_at_a_door_brings_bodies_no_nearer_and_kept_gaps_hold_whoever_is_there(accad):
+    door = wall((0, -15), (0, -0.6)), wall((0, 0.6), (0, 15))
+    take = errand("{go_to: b}", 20, floor(), *door, count=30, start="[-4, 0, 0]", end="[4, 0, 0]", radius=2.2)
+    castings = castings_with(take, accad)
+    hips = [
+        baked_joints(pose_agent(take, agent, each), each)[:, HIP].mean(axis=1) for agent, each in enumerate(castings)
+    ]
+    apart = np.linalg.norm(np.array(hips)[:, None, :, :2] - np.array(hips)[..., :2], axis=3) + np.eye(30)[..., None]
+    assert (apart.min(axis=1) < 0.3).mean() < 0.005
+
+    kept = replace(take, squeezes={0: Squeeze("", b"", b"", leeway_of(take, 0))})
+    alone = replace(kept, present=take.present & (np.arange(30) == 0))
+    assert np.array_equal(matched(kept, 0, castings[0]).poses.pelvis, matched(alone, 0, castings[0]).poses.pelvis)

@@ -14,6 +14,7 @@ from ...maths.filters import running_max, smooth, smoothstep
 from ...retakes.splicing import without_notes
 from ...shot.clock import STEP
 from ...take.model import Squeeze, Take
+from ..matching.neighbours import measure_leeway
 from .elbow_room import measure_room
 
 _EVERY = 4  # steps between looks
@@ -38,12 +39,24 @@ def shoulder_yaws(take: Take, agent: int, variation: float, times: Floats) -> Fl
 def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
     """Return the take with the gaps on these agents' new paths measured. Notes on one change no other's."""
     paths = {agent: _path_hash(take, agent) for agent in agents}
-    known = {agent: each.path for agent, each in take.squeezes.items() if each.room is not None}
+    matches = any(character.motion for character in take.shot.characters)
+    whole = {agent: each for agent, each in take.squeezes.items() if each.room is not None}
+    known = {agent: each.path for agent, each in whole.items() if each.leeway is not None or not matches}
     due = [agent for agent, path in paths.items() if known.get(agent) != path]
     noted, plain = (_in_order(take), _in_order(without_notes(take))) if due else (take, take)
     among = {agent: noted if agent in take.noted else plain for agent in due}
-    fresh = {each: Squeeze(paths[each], _tightness(one, each), measure_room(one, each)) for each, one in among.items()}
+    fresh = {
+        each: Squeeze(
+            paths[each], _tightness(one, each), measure_room(one, each), leeway_of(one, each) if matches else None
+        )
+        for each, one in among.items()
+    }
     return replace(take, squeezes={**take.squeezes, **fresh})
+
+
+def leeway_of(take: Take, agent: int) -> bytes:
+    """Measure how far an agent's captures may stray among the take's other people."""
+    return measure_leeway(take, agent, read_only(take.positions, np.float32), read_only(take.present, np.bool_))
 
 
 def _in_order(take: Take) -> Take:

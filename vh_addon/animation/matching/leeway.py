@@ -16,6 +16,8 @@ from ...world.navmesh.walls import Walls
 from ..context import PoseContext
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
+from ..locomotion.shoulders import leeway_of
+from .neighbours import SAME_LEVEL, hem_in, leeway_at
 
 # In radii of the agent, at rest and for each m/s more. People keep further from those ahead than from those beside.
 _ASIDE, _ALONG = (0.5, 0.15), (0.55, 0.7)
@@ -26,39 +28,39 @@ _BUMP = 0.03  # metres by which the ground round the feet may leave a plane
 _NEAR, _FAR = 0.13, 0.3  # metres round the feet: both cannot be a whole number of treads
 _WAYS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)])
 _AROUND = np.vstack([_NEAR * _WAYS, _FAR * _WAYS, np.zeros(3)])
-_SAME_LEVEL = 1.0
+_YIELDING = 0.35  # seconds before and after
 _SETTLING = 0.4  # seconds
 
 
 @in_place
 def _keep_off_walls(walls: Walls, tiles: Ints, cell: float, radius: float, path: Floats, leeway: Floats) -> None:
     for row in range(len(path)):
-        x, y, cos, sin = path[row, 0], path[row, 1], math.cos(path[row, YAW]), math.sin(path[row, YAW])
+        x, y = path[row, 0], path[row, 1]
         tile = tile_of(tiles, math.floor(x / cell), math.floor(y / cell))
         for member in range(walls.starts[tile], walls.starts[tile + 1] if tile >= 0 else 0):
             wall = walls.ends[walls.members[member]]
             run_x, run_y = wall[3] - wall[0], wall[4] - wall[1]
             along = ((x - wall[0]) * run_x + (y - wall[1]) * run_y) / (run_x * run_x + run_y * run_y + 1e-12)
             along = min(max(along, 0.0), 1.0)
-            if abs(wall[2] + along * (wall[5] - wall[2]) - path[row, 2]) > _SAME_LEVEL:
+            if abs(wall[2] + along * (wall[5] - wall[2]) - path[row, 2]) > SAME_LEVEL:
                 continue
             to_x, to_y = wall[0] + along * run_x - x, wall[1] + along * run_y - y
-            far = math.sqrt(to_x * to_x + to_y * to_y) + 1e-9
-            left, back, gap = (to_x * cos + to_y * sin) / far, (to_y * cos - to_x * sin) / far, max(far - radius, 0.0)
-            for side, part in ((int(left < 0), abs(left)), (2 + int(back < 0), abs(back))):
-                leeway[row, side] = min(leeway[row, side], (gap + _LEAST * radius) / (part + 1e-9))
+            gap = max(math.sqrt(to_x * to_x + to_y * to_y) - radius, 0.0)
+            hem_in(leeway, row, to_x, to_y, path[row, YAW], gap + _LEAST * radius)
 
 
-def leeway_along(context: PoseContext, path: Floats, rate: float) -> Floats:
+def leeway_along(context: PoseContext, path: Floats, times: Floats) -> Floats:
     """Return the (rows, 4) metres that the agent may stray to the left, right, back and front of a root trajectory.
 
-    It is small enough that two who stray towards each other do not meet, so it need not know who is near.
+    Its rows are at these evenly spaced seconds into the shot.
     """
-    take = context.take
-    radius, speeds = take.shot.groups[take.groups[context.agent]].radius, np.minimum(path[:, SPEED], _FASTEST)
+    take, agent = context.take, context.agent
+    radius, speeds = take.shot.groups[take.groups[agent]].radius, np.minimum(path[:, SPEED], _FASTEST)
     leeway = radius * np.column_stack([rest + more * speeds for rest, more in (_ASIDE, _ASIDE, _ALONG, _ALONG)])
     _keep_off_walls(take.world.walls, context.ground.tiles, context.ground.cell, float(radius), path, leeway)
-    return -running_max(-leeway, 0.2 * rate)
+    stored = take.squeezes[agent].leeway if agent in take.squeezes else None
+    leeway = np.minimum(leeway, leeway_at(leeway_of(take, agent) if stored is None else stored, times))
+    return -running_max(-leeway, _YIELDING / (times[1] - times[0]))
 
 
 def too_rough(context: PoseContext, path: Floats) -> Flags:

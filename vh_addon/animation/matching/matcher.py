@@ -109,7 +109,7 @@ class _Matcher:
     @cached_property
     def _wish(self) -> Wish:
         path = np.column_stack([self.path[:, :2] / self.size, self.path[:, YAW]])
-        leeway = leeway_along(self.context, self.path, 1 / self.tick) / self.size
+        leeway = leeway_along(self.context, self.path, self.tick_times - LEAD_IN + self.context.times[0]) / self.size
         return Wish(path, leeway, np.zeros((len(path), 2)), np.zeros(len(path)), *taste_of(self.context, self.database))
 
     def _in_step(self, wish: Wish, first: int, model: Poses, rows: slice) -> Wish:

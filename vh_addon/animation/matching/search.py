@@ -22,6 +22,7 @@ _SLOWEST, _FASTEST = 0.72, 1.36
 _SHORTEST, _LONGEST = 0.6, 1.1  # strides
 _SPARE = 0.05  # m/s more
 _TOLERATED = 0.4  # of its stray, which a body does not try to win back
+_NARROWEST = 0.08  # metres of leeway by which a stray is judged
 _MOST_ASKEW = 0.9  # radians from the path's heading
 _HOPELESS = 16.0  # the cost, above the best, past which a body does not cut
 _WAITING = 0.03  # metres or radians that the path goes by the first of AHEAD
@@ -71,7 +72,8 @@ def _confine(wish: Wish, tick: int, body: Floats) -> float:
         y + left * sin + back * cos,
         yaw + askew,
     )
-    across, along = max(wish.leeway[tick, 0], wish.leeway[tick, 1]), max(wish.leeway[tick, 2], wish.leeway[tick, 3])
+    across = max(wish.leeway[tick, 0], wish.leeway[tick, 1], _NARROWEST)
+    along = max(wish.leeway[tick, 2], wish.leeway[tick, 3], _NARROWEST)
     return _STRAYING * ((left / across) ** 2 + (back / along) ** 2) + _ASKEW * askew * askew
 
 

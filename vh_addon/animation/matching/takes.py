@@ -8,9 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...character.skeleton import ANKLE, BALL, JOINTS, PELVIS, WRIST, Body, Poses, joint_positions
+from ...character.joint_limits import within_limits
+from ...character.skeleton import (
+    ANKLE,
+    BALL,
+    JOINTS,
+    PELVIS,
+    TRUNK,
+    WRIST,
+    Body,
+    Poses,
+    joint_positions,
+    to_local,
+    to_world,
+)
 from ...maths.filters import derivative, sample, smooth
 from ...maths.rotations import X, Z, compose, continuous, from_axis_angle, normalise, rotate, shortest_arc, yaw_of
+from ...shot.joints import USUAL_LIMITS
 from ..clips.contacts import trace_foot
 from ..clips.retarget import AnimationClip, Capture, for_body
 from ..clips.root_motion import from_root
@@ -23,6 +37,7 @@ _PINNED = 0.002  # metres within which a pelvis that was kept at the origin stay
 _TREADING = 0.25  # m/s of the ground under a cycle on the spot
 _LONGEST_CYCLE = 6.0  # seconds
 _POP, _POP_TURN = 0.13, 0.7  # metres and radians by which a joint may leave its course in one frame
+_LIMITED = [joint for joint in JOINTS[:TRUNK] if joint in USUAL_LIMITS]
 _MIRRORED = [JOINTS.index({"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]) for name in JOINTS]
 
 
@@ -156,7 +171,8 @@ def motion_of(clip: AnimationClip) -> Motion:
     climbs = derivative(smooth(clip.floor, 0.6 * RATE), 1 / RATE)
     moves = np.vstack([moves, moves[-1]])
     pops = _pops(clip, np.hypot(moves[:, 0], moves[:, 1]) * RATE)
-    return Motion(pelvis, continuous(rotations), moves, clip.contacts, climbs, pops)
+    local = within_limits(to_local(rotations), {joint: USUAL_LIMITS[joint] for joint in _LIMITED}, RATE)
+    return Motion(pelvis, continuous(to_world(local)), moves, clip.contacts, climbs, pops)
 
 
 def _pops(clip: AnimationClip, speeds: Floats) -> Flags:
