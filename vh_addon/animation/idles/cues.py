@@ -12,8 +12,9 @@ EARLIEST = -9.0  # seconds; before this, nobody is seen
 _FIDGETS = 0.25  # of the large moves
 _ADJUSTING = (3.6, 8.0)  # seconds between small moves, which give the wrists the range that recorded ones have
 _CALMER = 2.1  # times the fitted interval between them, as many of the recordings are of a fidget and no more
+_GOLDEN = (5**0.5 - 1) / 2
 _LEADING = 0.75  # how often a posture is led by the hand that the person writes with
-_FAVOURITE, _HABIT = 2.0, 25.0  # times the weight of the first posture, and of one that is kept while walking
+_FAVOURITE, _HABIT = 5.0, 25.0  # times the weight of the first posture, and of one that is kept while walking
 
 
 class Wish(NamedTuple):
@@ -59,7 +60,8 @@ def cues(
 
     posture, side = drawn(postures, weights, 0, first) or (postures[0], person.hand)
     cue = Wish(EARLIEST, posture, 0, side, dice.between(-1, 1))
-    large, time = interval * (1.05 * person.first_change - 0.03), -dice.between(0, _ADJUSTING[1])
+    large, time = interval * (1.25 * person.first_change - 0.03), -dice.between(0, _ADJUSTING[1])
+    turn = 7 * person.first_posture % 1  # so fidgets are evenly spread, among people and over time
     yield cue
     while not holds or fidgety:
         if time < large - 2.5:
@@ -68,7 +70,8 @@ def cues(
                 yield cue
         else:
             time, large = large, large + interval * dice.between(0.55, 1.45)
-            is_idle = dice.fraction() < fidgety and Need.HEAD not in cue.posture.needs
+            turn = (turn + _GOLDEN) % 1
+            is_idle = turn < fidgety and Need.HEAD not in cue.posture.needs
             if (holds or is_idle) and (found := drawn(FIDGETS, fidgets, time)):
                 # A hand that lies under the other stays there.
                 yield cue._replace(time=time, fidget=found[0], fidget_side=cue.side if _is_led(cue) else found[1])
@@ -81,7 +84,7 @@ def cues(
                 ]
                 posture, side = drawn(postures, others, time) or (cue.posture, cue.side)
                 cue = Wish(time, posture, 0, cue.side if posture is cue.posture else side, dice.between(-1, 1))
-                large -= 0.55 * (large - time) * posture.brief
+                large += (large - time) * (-0.55 if posture.brief else 0.4 * (posture is postures[first]))
             yield cue
         # A hand that has left its place at the side soon goes back.
         strays = cue.posture.forms[0][0] is None and cue.form > 0
@@ -98,6 +101,6 @@ def _in_mood(idles: Sequence[Idle], weights: Sequence[float], mood: float) -> li
 
 def _next_form(cue: Wish, dice: Dice) -> int:
     count = len(cue.posture.forms)
-    if cue.form and (cue.posture.forms[0][0] is None or dice.fraction() < 0.6):
+    if cue.form and (cue.posture.forms[0][0] is None or dice.fraction() < 0.5):
         return 0
     return (cue.form + 1 + int(dice.fraction() * (count - 1))) % count

@@ -66,6 +66,7 @@ _TWO_THUMBS = Idle("phone", 3, _TYPING, (_HEAD, _ALONE), joined=True, stoop=4, b
 _POCKETS = ((at.IN_POCKET,) * 2, (at.AT_POCKET, at.IN_POCKET), (at.IN_POCKET, at.AT_POCKET), (at.AT_POCKET,) * 2)
 _HIPS = ((at.ON_HIP,) * 2, (at.BEHIND_HIP,) * 2, (at.LOW_ON_HIP, at.ON_HIP), (at.ON_HIP, at.LOW_ON_HIP))
 _HIP = ((None, at.ON_HIP), (at.ON_THIGH, at.ON_HIP), (None, at.BEHIND_HIP), (None, at.LOW_ON_HIP))
+_CLASPS = at.CLASPED_LOW, at.CLASPED, at.CLASPED_HIGH, at.CLASPED_ASIDE
 _ELBOWS = tuple((spot, at.ON_THIGH) for spot in (at.AT_ELBOW, at.AT_FOREARM, at.ABOVE_ELBOW))
 
 # From low hands to high ones, so that first postures, which are dealt out evenly, are evenly spread in height too.
@@ -74,7 +75,7 @@ STANDING = (
     POCKET,
     Idle("pockets", 10, _POCKETS, stoop=1, cheer=-0.7),
     Idle("behind", 8, (at.BEHIND_LOW, at.BEHIND_HIGH, at.BEHIND_ASIDE), (Need.BARE_BACK,), joined=True, age=1.8),
-    Idle("clasped", 13, (at.CLASPED_LOW, at.CLASPED, at.CLASPED_HIGH), joined=True, stoop=1, age=0.7),
+    Idle("clasped", 13, _CLASPS, joined=True, stoop=1, age=0.7),
     Idle("hips", 4, _HIP, (_ROOM,), cheer=0.6),
     Idle("hips", 3, _HIPS, (_ROOM,), stoop=-2, cheer=0.9),
     Idle("elbow", 2.5, _ELBOWS, joined=True, stoop=2, cheer=-0.7),

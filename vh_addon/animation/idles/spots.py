@@ -39,8 +39,8 @@ AT_HEM = Spot(PELVIS, 0, 62, 1.4, (-0.1, 0.3, -1), (-0.9, -0.4, 0), _BACK)
 AT_POCKET = Spot(PELVIS, 0.11, 70, 0.8, (-0.15, 0.2, -1), (-0.85, -0.5, 0), _OUT, collar=(0, 2))
 IN_POCKET = Spot(PELVIS, -0.06, 72, -0.6, (-0.5, -0.25, -1), (-0.85, -0.5, 0), _OUT, via=AT_POCKET)
 
-ON_HIP = Spot(PELVIS, 0.22, 96, 0.9, (-0.3, 0.75, -0.55), (-0.9, -0.2, -0.4), (1, -0.55, 0), collar=(0, 4))
-LOW_ON_HIP = Spot(PELVIS, 0.06, 80, 0.9, (-0.35, 0.5, -0.8), (-0.9, -0.35, 0), (1, -0.6, 0), collar=(0, 3))
+ON_HIP = Spot(PELVIS, 0.18, 98, 1.3, (-0.15, 0.75, -0.55), (-0.9, -0.2, -0.4), (1, -0.55, 0), collar=(0, 4))
+LOW_ON_HIP = Spot(PELVIS, 0.03, 78, 0.9, (-0.35, 0.5, -0.8), (-0.9, -0.35, 0), (1, -0.6, 0), collar=(0, 3))
 BEHIND_HIP = Spot(PELVIS, 0.18, 122, 0.9, (-0.5, -0.2, -0.85), (-0.7, 0.7, 0), (1, -0.7, 0), collar=(-7, 3))
 
 
@@ -52,7 +52,8 @@ def _pair(under: Spot, gap: float = 1.0, level: float = 0.015) -> tuple[Spot, Sp
 _CLASP = Spot(PELVIS, -0.06, 0, 0.9, (-0.65, 0.1, -0.75), (0, -1, 0), (0.7, -0.7, 0), along=0.5, collar=(7, 0))
 CLASPED_LOW = _pair(_CLASP)
 CLASPED = _pair(replace(_CLASP, anchor=WAIST, level=0.12, gap=1.8, fingers=(-0.8, 0.35, -0.45), collar=(4, 0)))
-CLASPED_HIGH = _pair(replace(CLASPED[1], level=0.33, gap=3.2, fingers=(-0.8, 0.6, -0.05), elbow=(0.5, -0.5, -0.7)))
+CLASPED_HIGH = _pair(replace(CLASPED[1], level=0.27, gap=2.8, fingers=(-0.8, 0.6, -0.05), elbow=(0.5, -0.5, -0.7)))
+CLASPED_ASIDE = replace(CLASPED_LOW[0], bearing=30, level=0.03), replace(_CLASP, bearing=-22, level=0.03)
 
 _BEHIND = Spot(PELVIS, -0.11, 180, 0.8, (-0.65, -0.1, -0.75), (0, -1, 0), (1, -0.4, 0), along=0.5, collar=(-11, 0))
 BEHIND_LOW = _pair(_BEHIND)
