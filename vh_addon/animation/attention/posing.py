@@ -72,7 +72,11 @@ def with_attention(context: PoseContext, poses: Poses, captured: Floats) -> Pose
     gaze = looks[:, GAZE_YAW : GAZE_PITCH + 1] - looks[:, HEAD_YAW : HEAD_PITCH + 1]
     gaze[:, 1] = clamp(gaze[:, 1], -_EYE_PITCH, _EYE_PITCH)
     _EYE_ANGLES[context] = free[0, :, None] * gaze
-    return _within_limits(context, with_head_turned(context.body, poses, heads[:, 0], spine), free[0])
+    # A cape or a low back would swing into a slope that the gait has just cleared.
+    hemmed = [] if context.asset.extremes is None else sorted(set(context.asset.extremes.hem_joints.tolist()) - {HEAD})
+    turned = with_head_turned(context.body, poses, heads[:, 0], spine * (not hemmed))
+    turned.rotations[:, hemmed] = rotations[:, hemmed]
+    return _within_limits(context, turned, rotations)
 
 
 def _without_shakes(context: PoseContext, yaws: Floats) -> Floats:
@@ -155,11 +159,12 @@ def _limits(own: tuple[tuple[str, Limit], ...]) -> tuple[dict[str, Limit], Float
     return spine, np.sin(np.radians(least) / 2)
 
 
-def _within_limits(context: PoseContext, turned: Poses, free: Floats) -> Poses:
+def _within_limits(context: PoseContext, turned: Poses, before: Floats) -> Poses:
     """What attention has not touched is left as the gait or the clip has it."""
     limits, sines = _limits(context.casting.character.joints)
     if sines is not None and stays_within(turned.rotations, sines):
         return turned
     local = to_local(turned.rotations)
     held = within_limits(local, limits, context.fps)
-    return Poses(turned.pelvis, to_world(nlerp(local, held, running_max(np.sign(free), 0.2 * context.fps)[:, None])))
+    changed = np.abs(np.einsum("fjq,fjq->fj", local, to_local(before))) < 1 - 1e-9
+    return Poses(turned.pelvis, to_world(nlerp(local, held, running_max(changed.astype(float), 0.2 * context.fps))))

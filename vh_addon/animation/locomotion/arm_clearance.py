@@ -11,7 +11,7 @@ from ...world.geometry.ground import Ground
 from ..limbs import ARM_JOINTS
 
 _CLEARANCE = 0.03
-_MOST_AT_WRIST, _MOST_AT_ELBOW = 1.1, 2.0  # radians
+_MOST_AT_WRIST, _MOST_AT_ELBOW, _MOST_AT_SHOULDER = 1.1, 2.0, 1.5  # radians
 _LONG = 0.3  # metres
 _SECONDS = 0.4
 
@@ -36,13 +36,13 @@ def clear_arms(
         weight = overacceleration_weight(held, 1.2 * calm, rate)
         rotations = _steadied(rotations, weight, rate)
         if body.joints[WRIST[side], 2] - np.linalg.norm(hand, axis=1).max() < NEAR_GROUND:
-            elbows = shoulders[:, side] + rotate(rotations[:, 0], upper)
-            # The wrist first, as that shows least; then the forearm to the front and the side. Fixed ways cannot flip.
+            # The wrist first, as that shows least; then the forearm forward, and the arm aside. Fixed ways cannot flip.
             front, aside = (rotate(trunk[:, CHEST], np.array(axis)) for axis in ((-1.0, 0, 0), (0, -SIDES[side], 0)))
-            lifts = [(2, front, _MOST_AT_WRIST), (1, front, _MOST_AT_ELBOW), (1, aside, _MOST_AT_ELBOW)]
+            lifts = [(2, front, _MOST_AT_WRIST), (1, front, _MOST_AT_ELBOW), (0, aside, _MOST_AT_SHOULDER)]
             for joint, axes, most in lifts[not extremes.wrists :]:
+                elbows = shoulders[:, side] + rotate(rotations[:, 0], upper)
                 wrists = elbows + rotate(rotations[:, 1], lower)
-                pivots = wrists if joint == 2 else elbows
+                pivots = (shoulders[:, side], elbows, wrists)[joint]
                 held = (wrists - pivots)[:, None] + rotate(rotations[:, 2:], hand)
                 raised = running_max(angle_needed(ground, pivots, axes, held, most, _CLEARANCE), _SECONDS * rate)
                 rotations[:, joint:] = compose(from_axes_angles(axes, raised)[:, None], rotations[:, joint:])
