@@ -136,6 +136,13 @@ def test_zombies_are_used_only_where_there_is_nobody_else_and_stay_zombies_on_st
     assert performance.from_library > 0.35 and (joints[:, SHOULDER, 2] - joints[:, WRIST, 2]).max() < 0.3
 
 
+def test_a_zombie_waits_with_its_idle_and_not_with_what_else_it_does(few):
+    walk, idle = (with_arms_out(*named(few, part)) for part in ("B3_", "A4_"))
+    rotations = idle.rotations.copy()
+    rotations[:, [*SHOULDER, *ELBOW, *WRIST]] = compose(rotations[:, :1], from_axis_angle(X, -3.0))
+    assert set(coverage((walk, idle, replace(idle, name="arms up", rotations=rotations))).left_out) == {"arms up"}
+
+
 def test_a_cycle_on_the_spot_is_given_its_travel(few):
     (walk,) = named(few, "Male1_B3_")
     steady = np.linspace(walk.hips[0], walk.hips[-1], len(walk.hips)) * (1, 1, 0)

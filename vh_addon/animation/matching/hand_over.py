@@ -57,7 +57,7 @@ def shares_of(ours: list[Foot], theirs: list[Foot], ends: tuple[bool, bool], leg
             progress = np.clip((np.arange(length) - start + 1) / (width + 1), 0, 1)
             shares.feet[side, rows] *= smoothstep(progress)
             middle = rows[start + width // 2]
-            apart = np.linalg.norm(ours[side].ankle[middle] - theirs[side].ankle[middle])
+            apart = float(np.linalg.norm(ours[side].ankle[middle] - theirs[side].ankle[middle]))
             grounded = smooth(1.0 - lifted[:, side].all(axis=0), 0.1 * rate)
             shares.lifts[side, rows] += min(STEP_HEIGHT * leg, 0.01 + apart) * grounded * np.sin(np.pi * progress) ** 2
     return shares

@@ -64,7 +64,8 @@ class _Matcher:
     def __init__(self, context: PoseContext, database: Database, model: Model, shoulders: Floats) -> None:
         self.context, self.database = context, database
         self.size = context.body.leg_length / reference_body().leg_length
-        self.tick, within = TICK * math.sqrt(self.size), math.ceil(_LEAST_RATE / context.fps)
+        self.tick: float = TICK * math.sqrt(self.size)
+        within = math.ceil(_LEAST_RATE / context.fps)
         self.rate, spare = context.fps * within, within * math.ceil(_SPARE * context.fps)
         samples = np.arange(-spare, (len(context.times) - 1) * within + spare + 1)
         self.times: Floats = LEAD_IN + samples / self.rate
@@ -97,6 +98,9 @@ class _Matcher:
 
     def _rows(self, first: int, stop: int) -> slice:
         return slice(*np.searchsorted(self.times, (first * self.tick, stop * self.tick)).tolist())
+
+    def _ticks_at(self, rows: slice, first: int) -> Floats:
+        return np.asarray(self.times[rows] / self.tick - first, np.float64)
 
     def _spans(self, barred: Flags) -> Iterator[tuple[int, int]]:
         """Those that are long enough to be worth their hand-overs, none of which may come before the first frame."""
@@ -147,7 +151,7 @@ class _Matcher:
             1,
             0,
         )
-        return sample(self.size * ankles, self.times[rows] / self.tick - first)
+        return sample(self.size * ankles, self._ticks_at(rows, first))
 
     def _choose(self, barred: Flags) -> tuple[list[_Chosen], list[tuple[slice, Poses]]]:
         """The spans of captures, and the rows and poses of the model between them.
@@ -181,7 +185,7 @@ class _Matcher:
         (first, stop, sequence), rows = chosen, self._rows(chosen.first, chosen.stop)
         strays, enters, leaves = sequence.copy(), first > 0, stop < self.ticks
         strays[:, : tables.YAW + 1] -= self._wish.path[first:stop]
-        played = play(self.database, strays, self.times[rows] / self.tick - first)
+        played = play(self.database, strays, self._ticks_at(rows, first))
         # The model is known only during the hand-overs, and holds still between them.
         known = np.arange(rows.start, rows.stop)
         held = rows.start + self.hand_over - 1 if enters else rows.stop - self.hand_over

@@ -25,6 +25,9 @@ _NAMED_STYLES = re.compile(
 )
 
 
+_NAMED_FIGHTS = re.compile(r"attack|melee|shoot|reload|punch|death|dying|scream|(?<![a-z])hit(?![a-z])", re.I)
+
+
 class Verdict(NamedTuple):
     kept: Flags
     reason: str  # for most of the frames that are not
@@ -49,6 +52,7 @@ def _off_its_feet(body: Body, motion: Motion) -> dict[str, Flags]:
     aloft = np.zeros(len(speeds), np.bool_)
     for start, stop in spans_of(~motion.contacts.any(axis=1)).tolist():
         aloft[start:stop] = stop - start > 0.4 * RATE
+    aloft |= (smooth(1.0 - motion.contacts.any(axis=1), _STRIDE) > 0.25) & (running_max(speeds, _STRIDE) < 1.5)
     return {
         "sits, kneels or lies": (motion.pelvis[:, 2] < lowest) | (upright < 0.4),
         "leaves the ground, or its feet slide": aloft,
@@ -142,28 +146,32 @@ def judge(
         usual[performer] = float(np.median(walks)) if walks else 1.0
     barred = [_off_its_feet(body, motion) for motion in motions]
     measures = [_oddness(body, *each) for each in zip(motions, map(usual.__getitem__, performers), cycles)]
-    for name, measure in zip(names, measures):
+    for name, measure, own in zip(names, measures, barred):
+        own["is named as a fight"] = np.full(len(own["pops"]), bool(_NAMED_FIGHTS.search(name.rpartition("/")[2])))
         measure["is named as a special style"] = np.full(
             len(measure["kicks"]), 1.5 * bool(_NAMED_STYLES.search(name.rpartition("/")[2]))
         )
     sound = [~np.any([*own.values()], axis=0) for own in barred]
     worst = [np.max([*own.values()], axis=0) for own in measures]
-    limit = _limit(worst, sound, [gaits_of(motion) for motion in motions])
+    gaits = [gaits_of(motion) for motion in motions]
+    plainest = [_plainest(worst, sound, gaits, gait) for gait in (WALKING, RUNNING, STANDING)]
+    level = next((each for each in plainest if each), 1.0)
+    moving = 1.0 if level <= 1 else 2 * level
+    # A zombie's pack has its attacks too, which are odder than its idle.
+    standing = float(np.clip(1.15 * (plainest[-1] or level), 1, moving))
     verdicts = []
-    for own, measure, is_sound, odd in zip(barred, measures, sound, worst):
+    for own, measure, is_sound, odd, gait in zip(barred, measures, sound, worst, gaits):
+        limit = standing if (gait == STANDING).all() else moving
         faults = own | {reason: is_sound & (values > limit) & (values == odd) for reason, values in measure.items()}
         reason = max(faults, key=lambda reason: faults[reason].sum())
         # What leads into something odd, and out of it, is odd too.
         near = running_max(1.0 * ((odd > limit) | ~(is_sound | own["pops"])), 0.15 * RATE) > 0
         verdicts.append(Verdict(is_sound & ~near, reason if faults[reason].any() else "is too short"))
-    return verdicts, limit > 1
+    return verdicts, moving > 1
 
 
-def _limit(oddness: list[Floats], sound: list[Flags], gaits: list[Ints]) -> float:
-    """By the plainest take that walks, or else runs, or else stands."""
-    for gait in (WALKING, RUNNING, STANDING):
-        rows = [is_sound & (own == gait) for is_sound, own in zip(sound, gaits)]
-        levels = [np.percentile(odd[at], 75) for odd, at in zip(oddness, rows) if at.sum() > max(0.4 * len(at), RATE)]
-        if levels:
-            return 1.0 if min(levels) <= 1 else 2.0 * float(min(levels))
-    return 1.0
+def _plainest(oddness: list[Floats], sound: list[Flags], gaits: list[Ints], gait: int) -> float | None:
+    """The oddness of the plainest take of a gait, if there is one."""
+    rows = [is_sound & (own == gait) for is_sound, own in zip(sound, gaits)]
+    levels = [np.percentile(odd[at], 75) for odd, at in zip(oddness, rows) if at.sum() > max(0.4 * len(at), RATE)]
+    return float(min(levels)) if levels else None
