@@ -86,6 +86,7 @@ def test_the_locked_keep_their_keys_and_edits_through_updates_until_they_are_let
     assert "which no lock holds" in "".join(capfd.readouterr())
 
 
+@pytest.mark.long
 def test_with_no_lock_everyone_gets_the_new_motion(job):
     updated = job.update("", "--save-take", "one")
     assert changed(job.first, updated) == EVERYONE and not spared()
@@ -149,6 +150,7 @@ def test_old_keys_lead_into_the_new_motion_where_the_lock_or_the_bake_ends(job, 
     assert job.update(more, text=text) == joined
 
 
+@pytest.mark.long
 def test_a_shot_that_is_cut_short_and_a_take_that_is_baked_as_it_was(job):
     assert changed(job.first, job.update("lock: all", "--save-take", "one")) == []
     assert changed(job.first, job.update("take: one")) == []
@@ -156,6 +158,7 @@ def test_a_shot_that_is_cut_short_and_a_take_that_is_baked_as_it_was(job):
     assert changed(job.first, job.update("take: one\nlock: all")) == []
 
 
+@pytest.mark.long
 def test_faces_and_what_is_carried_stay_with_the_keys(tmp_path, upgrade):
     shutil.copytree(FIRST_VERSIONS / "story", tmp_path, dirs_exist_ok=True)
     job, text = Job(tmp_path), (tmp_path / "shot.yaml").read_text()
@@ -185,6 +188,7 @@ def test_faces_and_what_is_carried_stay_with_the_keys(tmp_path, upgrade):
     assert rest() != before and grips() < 1e-3
 
 
+@pytest.mark.long
 def test_an_edited_clip_and_a_new_gait_reach_a_locked_rig(tmp_path, upgrade, capfd):
     job = OldJob(tmp_path)
     shutil.copy(FIRST_VERSIONS / "locked" / "set.obj", tmp_path)

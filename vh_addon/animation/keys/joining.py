@@ -1,15 +1,53 @@
 """Leading keys that must stay as they are into another motion."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
 from ...base.arrays import Floats
 from ...character.rig import Channels
+from ...character.skeleton import TRUNK
 from ...maths.filters import smoothstep
 from ...maths.rotations import normalise
+from ..cast.assets import Humanoid
+from ..cast.casting import AgentCasting
 from ..performance import Performance
 
 _POSE_SECONDS, _PACE_SECONDS = 0.6, 0.25  # in which the gap in pose is closed, and that in speed
 _MOVED = 0.05  # scene units or radians: a rig that is further off its path was put there by hand
+_STILL = 0.002  # metres a frame
+_HALF_A_STRIDE = 0.6  # seconds
+_MOST_TEMPO, _TEMPOS = 0.1, 15
+
+
+def in_step(
+    old: Performance, new: Performance, count: int, casting: AgentCasting, pose: Callable[[AgentCasting], Performance],
+    fps: float, metres_per_unit: float,
+) -> Performance:  # fmt: skip
+    """Return `new`, or else it with another first foot and tempo: whichever is most like `old` on its last frames."""
+    moves = np.linalg.norm(np.diff(new.locations[:count], axis=0), axis=1) * metres_per_unit > _STILL
+    if not moves[-1:].any():
+        return new
+    # The tempos span a whole stride over the walk so far. A short walk needs the other foot too.
+    seconds, style, asset = (
+        (len(moves) - np.flatnonzero(~moves).max(initial=0)) / fps,
+        casting.style,
+        casting.variant.asset,
+    )
+    spread = _HALF_A_STRIDE / seconds
+    tempos = style.tempo * (1 + np.linspace(-1, 1, _TEMPOS) * min(spread, _MOST_TEMPO))
+    starts = [style.variation, *[(style.variation + 0.5) % 1] * bool(spread > _MOST_TEMPO)]
+    legs = (
+        np.flatnonzero(asset.rig.joints >= TRUNK) if isinstance(asset, Humanoid) else np.arange(len(asset.bones.names))
+    )
+    cells = np.ix_([max(count - 1 - round(0.1 * fps), 0), count - 1], legs)
+
+    def likeness(other: Performance) -> float:
+        return float(np.abs((old.channels.rotations[cells] * other.channels.rotations[cells]).sum(axis=-1)).sum())
+
+    styles = [replace(style, tempo=tempo, variation=start) for start in starts for tempo in tempos.tolist()]
+    return max((pose(replace(casting, style=each)) for each in styles), key=likeness)
 
 
 def joined(old: Performance, new: Performance, count: int, fps: float) -> Performance:

@@ -4,7 +4,7 @@ It uses one thread: Blender holds the GIL while it takes keys, and posing needs 
 """
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from uuid import uuid4
@@ -142,17 +142,18 @@ class RigBaker:
         take = self._take
         if not (take.shot.groups[take.groups[agent]].show and take.presence(agent).any()):
             return None
-        performance = pose_agent(take, agent, casting, self._unit, self._shapes)
-        if is_due:
-            performance = self._hold(agent, casting, performance)
+
+        def pose(cast_as: AgentCasting) -> Performance:
+            return pose_agent(take, agent, cast_as, self._unit, self._shapes)
+
+        performance = self._hold(agent, casting, pose) if is_due else pose(casting)
         self.carried += carries(take, agent, casting, performance, self._unit, self._shapes)
         return performance
 
-    def _hold(self, agent: int, casting: AgentCasting, performance: Performance) -> Performance:
+    def _hold(self, agent: int, casting: AgentCasting, pose: Callable[[AgentCasting], Performance]) -> Performance:
         had_detail = self._earlier[self._take.member(agent)].is_detailed
-        if not (held := self.locked.hold(agent, casting, performance, not had_detail)):
-            return performance
-        self._detailed |= {agent} if had_detail else set()
+        held = self.locked.hold(agent, casting, pose, not had_detail)
+        self._detailed |= {agent} if had_detail and held.frames else set()
         self.measured |= {agent: held.measures} if held.measures else {}
         return held.performance
 

@@ -6,7 +6,7 @@ wrote. It is told from the take of the last bake, from the rig and its keys, and
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -16,7 +16,7 @@ import numpy as np
 
 from ...animation.cast.casting import AgentCasting
 from ...animation.keys.bake_hash import posing_hash
-from ...animation.keys.joining import joined
+from ...animation.keys.joining import in_step, joined
 from ...animation.keys.lod import with_detail_of
 from ...animation.keys.motion_signature import performance_signature, signatures_agree
 from ...animation.keys.take_agreement import AgentIn, Points, are_cast_alike, do_alike, looks_of, notes_of
@@ -96,9 +96,11 @@ class LockedRigs:
         clips |= {"library": self._library_size(casting.character.motion)} if casting.character.motion else {}
         return json.dumps({"clips": clips, "looks": looks_of(AgentIn(self._kept, agent), self._posed)})
 
-    def hold(self, agent: int, casting: AgentCasting, new: Performance, gains_detail: bool) -> Held | None:
-        """Return what a due agent is to play in place of `new`, or None if something has changed for it."""
-        shot, member = self._kept.shot, self._kept.member(agent)
+    def hold(
+        self, agent: int, casting: AgentCasting, pose: Callable[[AgentCasting], Performance], gains_detail: bool
+    ) -> Held:
+        """Return what a due agent is to play: today's `pose` if something has changed for it."""
+        shot, member, new = self._kept.shot, self._kept.member(agent), pose(casting)
         rig, total = self._previous.agents[member].armature, len(shot.frame_range)
         action, renamed = baked_action(rig), BoneEdits(rig.data).renamed
         lids = FACE_JOINTS[2:] if casting.variant.build else ()  # a mannequin's are keyed with its face
@@ -106,12 +108,15 @@ class LockedRigs:
         old = read_performance(action, bones, shot.frame_range)
         frames = self._frames_alike(agent, old, new)
         if frames < total and self._is_alike(action, new, frames - round(_LEAD_IN * shot.frame_rate)):
-            return None  # so it needs no join
+            return Held(new, 0, None)  # so it needs no join
         if change := self._change(agent, casting, old, new, frames) if frames else "take":
             if not self._is_alike(action, new, total):
                 self._told["lost"].append(f"'{rig.name}' (its {change} has changed)" if self._last else f"'{rig.name}'")
-            return None
-        performance = joined(with_detail_of(casting, old, new) if gains_detail else old, new, frames, shot.frame_rate)
+            return Held(new, 0, None)
+        onward = in_step(old, new, frames, casting, pose, shot.frame_rate, self._unit) if frames < total else new
+        performance = joined(
+            with_detail_of(casting, old, onward) if gains_detail else old, onward, frames, shot.frame_rate
+        )
         if frames < total:
             self._told["joined"].append(f"'{rig.name}'")
         if rig.get(POSING) != HELD and not self._is_alike(action, new, total):
