@@ -194,3 +194,10 @@ def test_a_locked_roller_keeps_its_way_and_a_note_may_hurry_it(folder):
     (hurried,) = simulate(folder, f"{text}notes: [{{agent: 0, pace: 1.25}}]\n").values()
     assert moved(hurried) == pytest.approx(moved(first), abs=0.05)
     assert hurried[:, SPEED].max() > 1.15 * first[:, SPEED].max()
+
+
+def test_a_roll_that_is_interrupted_is_finished_but_a_walk_is_not(folder):
+    rolled, walked = (
+        simulate(folder, alone(f"{{play: {clip}, for: 0.4}}", 2, CLIPS))[0] for clip in ("roll", "stride")
+    )
+    assert moved(rolled) == pytest.approx(ROLL, rel=0.1) and moved(walked) == pytest.approx(0.48, abs=0.06)

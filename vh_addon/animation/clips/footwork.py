@@ -5,7 +5,9 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import HIP, Body, Poses, joint_positions
 from ...maths.filters import running_max, smooth, smoothstep
+from ...maths.rotations import Z, from_axis_angle, nlerp, yaw_of
 from ..layers.foot_lock import posed_sole
+from ..limbs import FOOT_JOINTS
 from .travel import as_complex, eased, size_of
 
 # In legs' lengths, or those a second.
@@ -53,6 +55,15 @@ def floor_under(body: Body, feet: Floats, swinging: Floats, rate: float) -> Floa
     if not len(known := np.flatnonzero(is_down[samples, lower])):
         return np.zeros(len(feet))
     return smooth(np.interp(samples, known, feet[known, lower[known], 2]), 0.25 * rate)
+
+
+def with_less_roll(rotations: Floats, shortness: float, down: Floats) -> Floats:
+    """Return a clip's rotations for feet far longer than its own, which are `shortness` of them and must tip less."""
+    rotations, level = rotations.copy(), (1 - min(1.15 * shortness, 1)) * (1 - down)
+    for joints in FOOT_JOINTS:
+        flat = from_axis_angle(Z, yaw_of(rotations[:, joints[:1]]))
+        rotations[:, joints] = nlerp(rotations[:, joints], flat, level[:, None])
+    return rotations
 
 
 def lifted(body: Body, heights: Floats, swinging: Floats) -> Floats:

@@ -13,7 +13,7 @@ from ..layers.clip_timing import is_closed
 from ..layers.foot_lock import posed_sole
 from ..layers.ground_poses import clearance, grounded, how_far_down, levelled, lowest_finger, with_legs_clear
 from ..limbs import UP
-from .footwork import floor_under, lifted, swings, takes_whole_body
+from .footwork import floor_under, lifted, swings, takes_whole_body, with_less_roll
 from .loops import closed
 from .retarget import AnimationClip
 from .strides import headings
@@ -72,6 +72,8 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
     walker = body if root is None else motion.body
     feet = _feet_of(walker, Poses(pelvis, rotations))
     swinging = np.zeros((count, 2)) if root is None else swings(walker, root, rotations, feet, motion.rate)
+    if root is not None and not motion.own:
+        rotations = with_less_roll(rotations, motion.body.foot_length / body.foot_length, down)
     if root is not None and not motion.own and stands.all():
         rise = np.outer(floor_under(body, feet, swinging, motion.rate), UP)
         pelvis, feet, joints = pelvis - rise, feet - rise[:, None], joints - rise[:, None]
@@ -87,7 +89,7 @@ def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:
         posed, as_made = Poses(pelvis, rotations), True
         floor = min(clearance(body, posed).min(), lowest_finger(body, posed))
     shift = np.append(middle * (root is None and not keeps_place), floor)
-    pelvis, feet = pelvis - shift, feet - shift
+    pelvis, feet = pelvis - shift + (body.soles[0].ankle - walker.soles[0].ankle) * UP, feet - shift
     if down.any() and not as_made:
         level = pelvis[:, 2:]
         pelvis, rotations = grounded(body, Poses(pelvis, rotations), down, motion.rate, rolls=root is not None)

@@ -20,7 +20,7 @@ from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
 from .clip_legs import LegWeights, ground_under, with_feet_planted
 from .clip_on_path import foot_weights, unsmoothed, with_clean_stops
-from .clip_timing import Layer, lay_out, stillness, with_legs
+from .clip_timing import Layer, lay_out, share_of, stillness, with_legs
 from .ground_poses import body_spheres, tilt_of, tilt_onto
 
 _RUNNING = 2.8  # m/s
@@ -40,15 +40,13 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     if not weight.any():
         return gait
     ground, body, path, fps, extremes = context.ground, context.body, context.path, context.fps, context.asset.extremes
-    gait = with_clean_stops(gait, layers, path, context.times)
-    whole, facing, count = with_legs(layers, len(path)), from_axis_angle(Z, path[:, YAW]), len(JOINTS)
-    stands = stillness(path[:, SPEED], fps)
-    still = np.maximum(stands, whole)
+    gait, frames, count = with_clean_stops(gait, layers, path, context.times), len(path), len(JOINTS)
+    stands, facing = stillness(path[:, SPEED], fps), from_axis_angle(Z, path[:, YAW])
+    still = np.maximum(stands, with_legs(layers, frames)) * (1 - seated)
     pelvis, rotations, feet, down = _layered(layers, clips, gait, context.times, path[:, SPEED] / scale)
-    if seated.any():  # a clip that lies cannot lay it down as well
+    if down.any():  # a clip that lies or tumbles cannot do so from the waist up
         upright = compose(inverse(rotations[:, :1]), rotations[:, :TRUNK])
-        rotations[:, :TRUNK] = nlerp(rotations[:, :TRUNK], upright, (seated * running_max(down, fps))[:, None])
-        still = still * (1 - seated)
+        rotations[:, :TRUNK] = nlerp(rotations[:, :TRUNK], upright, ((1 - still) * running_max(down, fps))[:, None])
     legs = weight * still
 
     # On the move, the trunk turns with the path, however the clip's hips were turned.
@@ -64,11 +62,8 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
 
     level = path[:, :3] * (1, 1, 0)
     feet = level[:, None] + rotate(facing[:, None], feet * scale)
-    footing, travelling = np.repeat(legs[:, None], 2, axis=1), with_legs(layers, len(path), TRAVELLING)
-    if (moving := np.maximum(travelling, whole * (1 - stands))).any():
-        gaps = np.linalg.norm((joint_positions(body.joints, gait)[:, ANKLE] - feet)[..., :2], axis=2) / body.leg_length
-        footing = foot_weights(legs, moving, gaps, down, fps)
-        weights[:, FOOT_JOINTS] = footing[..., None]
+    shares = _leg_weights(context, layers, gait, feet, legs, np.minimum(still, stands), down)
+    weights[:, FOOT_JOINTS] = shares.feet[..., None]
     spots = np.concatenate([feet[..., :2], np.repeat(path[:, None, 2:3], 2, axis=1)], axis=-1)
     floors = ground_under(ground, spots[:, :, None] + _PROBES, path[:, 2])
     for side in range(2):
@@ -77,16 +72,28 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
     floor = smooth(floors[..., -1].mean(axis=1), 0.3 * fps)
     pelvis = level + rotate(facing, pelvis * scale) + np.outer(floor, UP)
     if down.any():
-        tips = np.maximum(down, travelling * running_max(down, 0.25 * fps))  # a dive leaves its feet in an instant
+        tips = np.maximum(down, shares.pivots * running_max(down, 0.25 * fps))  # a dive leaves its feet in an instant
         pelvis, rotations[:, :count] = _laid_down(ground, body, Poses(pelvis, rotations[:, :count]), floor, tips, fps)
     mixed = nlerp(gait.rotations, rotations, weights)
     if down.any():
         mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
-    walks = smoothstep(_RUNNING - path[:, SPEED] / np.sqrt(scale))
-    shares = LegWeights(legs, footing, np.minimum(still, stands), whole * legs, walks, travelling, down * legs)
     planted = with_feet_planted(ground, body, gait, blended, feet, path[:, 2], shares, fps)
     return _with_props_clear(ground, body, extremes, planted, weight * (1 - running_max(down, fps)), fps)
+
+
+def _leg_weights(
+    context: PoseContext, layers: list[Layer], gait: Poses, feet: Floats, legs: Floats, stands: Floats, down: Floats
+) -> LegWeights:
+    """`feet` are the clips', in the world. One that was made to travel has its own footwork, even on the spot."""
+    body, clips, frames = context.body, context.casting.variant.in_place_clips, len(legs)
+    striding = share_of(layers, frames, lambda play: clips[play.clip].travel)
+    whole, footing = np.maximum(with_legs(layers, frames), striding), np.repeat(legs[:, None], 2, axis=1)
+    if (moving := np.maximum(striding, whole * (1 - stands))).any():
+        gaps = np.linalg.norm((joint_positions(body.joints, gait)[:, ANKLE] - feet)[..., :2], axis=2)
+        footing = foot_weights(legs, moving, gaps / body.leg_length, down, context.fps)
+    walks = smoothstep(_RUNNING - context.path[:, SPEED] / np.sqrt(context.casting.style.scale))
+    return LegWeights(legs, footing, stands, whole * legs, walks, striding, down * legs)
 
 
 def _laid_down(ground: Ground, body: Body, poses: Poses, floor: Floats, down: Floats, fps: float) -> Poses:

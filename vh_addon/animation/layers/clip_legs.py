@@ -7,7 +7,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...character.skeleton import ANKLE, BALL, HIP, PELVIS, Body, Poses, joint_positions
 from ...character.skin_extremes import ground_heights
-from ...maths.filters import derivative, running_max, smoothstep
+from ...maths.filters import derivative, running_max, smooth, smoothstep
 from ...maths.rotations import Z, compose, from_axes_angles, from_axis_angle, nlerp, normalise, rotate, yaw_of
 from ...world.geometry.ground import Ground
 from ..limbs import BACK, FOOT_JOINTS, LEG_JOINTS, UP, knee_hinge, reach_leg
@@ -124,8 +124,8 @@ def _with_one_foot_down(
     felt = heights + _CLEAR * np.array(swings)
     felt -= mixes * np.maximum(felt.min(axis=0) - borne, 0) * weights.walks
     heights = np.minimum(heights, felt)
-    heights += mixes * np.maximum(np.minimum(felt, _CLEAR / 2) - heights, 0)
-    return [aim._replace(height=own) for aim, own in zip(aims, heights)], list((felt - heights) / _CLEAR)
+    heights += smooth((mixes * np.maximum(np.minimum(felt, _CLEAR / 2) - heights, 0)).T, 0.05 * fps).T
+    return [aim._replace(height=own) for aim, own in zip(aims, heights)], list((felt - heights).clip(0) / _CLEAR)
 
 
 def _swinging(ankle: Floats, sole: Floats, fps: float) -> Floats:

@@ -23,7 +23,7 @@ from .foot_lock import Aim, bearing_moves, how_planted
 _MARGIN = 1.0  # seconds; the path's smoothing reaches less far
 _CREEPING, _HURRYING = 0.2, 2.0  # m/s
 _SETTLING = 0.7  # seconds
-_SHORTEST_SWING, _LONGEST_STANCE = 0.1, 1.6  # seconds
+_SHORTEST_SWING, _LONGEST_SWING, _LONGEST_STANCE = 0.1, 0.5, 1.6  # seconds
 _STANDING = 0.5  # seconds; a foot that is down for longer, beyond the clip, keeps the gait's footprint
 _SETTLED, _EASY_REACH, _SLACK = 0.2, 0.55, 0.12  # of the leg's length
 _LIFT = 0.07  # metres
@@ -130,6 +130,7 @@ def with_drift_spread(
             shift[landed] = own[-1] - own
         if not stays:
             shift[leaving] = drift[leaving][0] - drift[leaving]
+    known |= running_max(1.0 * stands, _LONGEST_SWING / 4 * fps) == 0  # in a long flight, the legs are as the clip's
     known[[0, -1]] = True
     anchors = np.flatnonzero(known)
     at = np.interp(np.arange(len(weight)), anchors, np.arange(len(anchors)))

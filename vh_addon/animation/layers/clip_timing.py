@@ -1,6 +1,6 @@
 """When each played clip shows, how strongly, and at which of its samples."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +10,7 @@ from ...maths.filters import running_max, smoothstep
 from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...shot.playable import RootMotion
-from ...take.records import HEAD, IN_PLACE, NODDING, TALKING, TRAVELLING, Gesture, Play
+from ...take.records import HEAD, NODDING, OVER_THE_GAIT, TALKING, TRAVELLING, Gesture, Play
 
 _FADE, _QUICKEST_FADE = 0.5, 0.25  # seconds
 _JOINED = 0.3  # seconds; after a shorter pause, one clip fades straight into the next
@@ -61,7 +61,7 @@ def lay_out(
     for number, play in enumerate(rounds):
         timed, start, end, upcoming = clips[play.clip], play.start, play.end, rounds[number + 1 : number + 2]
         seconds, following = timed.seconds / play.pace, upcoming[0].start if upcoming else np.inf
-        follows, until, root = start - until < _JOINED, end, timed.travel if play.use == TRAVELLING else None
+        follows, until, root = start - until < _JOINED, end, None if play.use == OVER_THE_GAIT else timed.travel
         fade = out = min(max(0.4 * (end - start), _QUICKEST_FADE), _FADE)
         early = late = 0.0
         if root:
@@ -129,12 +129,17 @@ def _rounds(plays: Sequence[Play], clips: Mapping[Clip, Timed]) -> Iterator[Play
             yield play._replace(start=start + number * seconds, end=stop)
 
 
-def with_legs(layers: Sequence[Layer], frames: int, least: int = IN_PLACE) -> Floats:
-    """Return each frame's fraction of layers that have the legs even on the move, or whose use is at `least` so."""
-    whole = np.zeros(frames)
+def share_of(layers: Sequence[Layer], frames: int, counts: Callable[[Play], object]) -> Floats:
+    """Return each frame's fraction of what the layers show that is from the plays that count."""
+    share = np.zeros(frames)
     for play, rows, _, weights in layers:
-        whole[rows] += weights * ((play.use >= least) - whole[rows])
-    return whole
+        share[rows] += weights * (bool(counts(play)) - share[rows])
+    return share
+
+
+def with_legs(layers: Sequence[Layer], frames: int) -> Floats:
+    """Return each frame's fraction of the layers that have the legs even on the move."""
+    return share_of(layers, frames, lambda play: play.use != OVER_THE_GAIT)
 
 
 def stillness(speeds: Floats, fps: float) -> Floats:

@@ -152,9 +152,20 @@ class ClipPlayback:
     def steer(self) -> None:
         """Give clips their say over the other orders, after the behaviours."""
         if self.whole_body.is_used:
+            self._finish_tumbles()
             self._close_travels()
             self.whole_body.steer(self._holding, self._using.clip(0), self._began, self._lasts)
         self._keep_down()
+
+    def _finish_tumbles(self) -> None:
+        """Nobody can stop halfway through a roll, so only another clip of the whole body takes over from one."""
+        agents = np.flatnonzero((self._open_uses == TRAVELLING) & ((self._holding < 0) | (self._using < IN_PLACE)))
+        if len(agents):
+            elapsed = self._state.time - self._since[agents]
+            left = self.whole_body.recoveries(agents, self._open[agents], elapsed)
+            agents, lasts = agents[left > STEP / 2], (elapsed + left)[left > STEP / 2]
+            self._holding[agents], self._using[agents] = self._open[agents], TRAVELLING
+            self._began[agents], self._lasts[agents] = self._since[agents], lasts
 
     def _close_travels(self, everyone: bool = False) -> None:
         if travel := self.whole_body.travel:

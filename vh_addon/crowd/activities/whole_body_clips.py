@@ -21,6 +21,7 @@ _STANDING, _UNDER_WAY, _STUMBLING = 0.4, 0.8, 2.2  # m/s
 _LAST_STEP = 0.15  # seconds more that it takes to stand, after braking
 _JOINING, _OPENING = 1.0, 0.3  # the m/s by which one may be faster than a clip is in so many of its first seconds
 _RUN_OUT = 0.02  # of its way: what is left of a clip when one who came in at speed goes on
+_RECOVERING = 1.0  # seconds; a tumble that would take longer to finish is broken off as it is
 _KEPT = 5.0  # seconds for which an endless clip may keep one from going, untold
 _HARMLESS = 1e-6  # m/s
 
@@ -58,7 +59,7 @@ class WholeBodyClips:
         self._builds, self.builds = builds.clip(0), builds if builds.max() > 0 else None
         roots = [build.root for each in clips for build in each.travel]
         seconds = np.array([max(each.seconds, STEP) for each in clips for _ in each.travel])
-        self.travel = ClipTravel(state, roots, seconds)
+        self.travel, self._roots, self._seconds = ClipTravel(state, roots, seconds), roots, seconds
         self._openings, self._tails = np.zeros((2, len(roots)))
         for way, (root, length) in enumerate(zip(roots, seconds.tolist())):
             self._openings[way] = -root.after(np.array([_OPENING / length]))[0][0].imag / _OPENING
@@ -102,6 +103,16 @@ class WholeBodyClips:
     def are_stopped(self, agents: Ints) -> Flags:
         """Whether the clip that carried each could go no further."""
         return self.travel.stopped[agents] if self.travel else agents < 0
+
+    def recoveries(self, agents: Ints, clips: Ints, elapsed: Floats) -> Floats:
+        """Return the seconds for which each must go on with a travelling clip that has lapsed, to find its feet."""
+        left = np.zeros(len(agents))
+        for row, way in enumerate(self._ways(agents, clips).tolist() if self.travel else ()):
+            steady, seconds = self._roots[way].steady, self._seconds[way]
+            since, interval = (elapsed[row] + STEP) % seconds - STEP, seconds / (len(steady) - 1)
+            if STEP / 2 < since < seconds - self._tails[way] - STEP:
+                left[row] = interval * steady[round(since / interval) :].argmax()
+        return left * (left < _RECOVERING)
 
     def steer(self, clips: Ints, uses: Ints, began: Floats, lasts: Floats) -> None:
         """Overrule all other orders of those whom a clip has, after the behaviours. Arrays are for everyone."""
