@@ -134,7 +134,7 @@ def with_drift_spread(
     known[[0, -1]] = True
     anchors = np.flatnonzero(known)
     at = np.interp(np.arange(len(weight)), anchors, np.arange(len(anchors)))
-    shift = np.interp(np.floor(at) + smoothstep(at % 1), np.arange(len(anchors)), shift[anchors])
+    shift = np.interp(np.floor(at) + smoothstep(at - np.floor(at)), np.arange(len(anchors)), shift[anchors])
 
     away, slack = ankle + shift - as_complex(hips), _SLACK * leg
     excess = np.maximum(abs(away) - np.maximum(abs(away - shift), _EASY_REACH * leg), 0)

@@ -87,8 +87,9 @@ class ClipPlayback:
         It stays on the spot, and has the legs only while they stand. It does not oust one that has the whole body.
         """
         rows = self._using[agents] <= OVER_THE_GAIT
-        agents, clips, began = (np.broadcast_to(each, rows.shape)[rows] for each in (agents, clips, began))
-        self._holding[agents], self._using[agents], self._began[agents] = clips, OVER_THE_GAIT, began
+        self._holding[agents] = np.where(rows, clips, self._holding[agents])
+        self._began[agents] = np.where(rows, began, self._began[agents])
+        self._using[agents[rows]] = OVER_THE_GAIT
 
     def perform(
         self, agents: Ints, clips: Ints, memo: Memo, lasts: Floats, goes_round: bool = False, on_the_spot: bool = False,
@@ -175,7 +176,9 @@ class ClipPlayback:
 
     def call_off(self, agents: Ints) -> None:
         """Take back this step's clips, which have no room to begin."""
-        for agent in agents.tolist() if (travel := self.whole_body.travel) else ():
+        travel = self.whole_body.travel
+        assert travel
+        for agent in agents.tolist():
             travel.close(agent, self._roles[self._holding[agent]], self._began[agent], True)
         self._holding[agents] = self._using[agents] = -1
         self._state.proposed.velocity[agents] = 0
