@@ -120,3 +120,12 @@ def test_a_creatures_own_clip_carries_it(data, tmp_path):
     (hips,) = joint_paths(agents()[0], "b_Hip_01")
     assert hips[-1, :2] - hips[0, :2] == pytest.approx((2.4, 0), abs=0.07)
     assert np.diff(hips[:, 0]).min() > -0.03
+
+
+@pytest.mark.long
+def test_a_shot_that_ends_during_a_clip_is_the_start_of_a_longer_one(data, tmp_path):
+    feet = []
+    for seconds in (3, 5):
+        bake(write(tmp_path, alone("[wait: 0.5, play: it]", seconds, capture(data))))
+        feet.append(joint_paths(agents()[0], "l_talocrural", "r_talocrural")[:, :61])
+    assert feet[0] == pytest.approx(feet[1], abs=0.003)

@@ -1,6 +1,8 @@
 """Played clips over a humanoid's gait. One of the upper body has the legs too, but only while they stand."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from ...character.skeleton import ANKLE, HIP, JOINTS, KNEE, PELVIS, SHOULDER, TR
 from ...character.skin_extremes import SkinExtremes
 from ...maths.filters import running_max, sample, smooth, smoothstep
 from ...maths.rotations import IDENTITY, Z, compose, from_axis_angle, inverse, nlerp, rotate, yaw_of
+from ...shot.clock import STEP
 from ...shot.model import Clip
 from ...take.records import TRAVELLING
 from ...world.geometry.ground import Ground
@@ -18,11 +21,13 @@ from ..limbs import FOOT_JOINTS, UP
 from ..locomotion.arm_clearance import clear_arms, steady_extras
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
+from ..locomotion.gait import LEAD_IN
 from .clip_legs import LegWeights, ground_under, with_feet_planted
 from .clip_on_path import foot_weights, unsmoothed, with_clean_stops
 from .clip_timing import Layer, lay_out, share_of, stillness, with_legs
 from .ground_poses import body_spheres, tilt_of, tilt_onto
 
+_AHEAD = 1.5  # seconds
 _RUNNING = 2.8  # m/s
 _BARE_HAND = 0.17  # of the height
 _LIVELY = 80.0  # m/s² at which what is carried may swing
@@ -35,6 +40,19 @@ def layer_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
 
     `stirs` is from `standing_times`. `seated` is 1 where a skill sits or lays it down, and has its legs.
     """
+    times, fps = context.times, context.fps
+    if not any(play.use and play.start - _AHEAD < times[-1] < play.end + _AHEAD for play in context.plays):
+        return _with_clips(context, gait, stirs, seated)
+    # Footwork is planned from what is to come, so it is posed on past the last frame.
+    later = np.append(times, times[-1] + np.arange(1, math.ceil(_AHEAD * fps)) / fps)
+    path = sample(context.trajectory, (LEAD_IN + later - times[0]) / STEP)
+    rows = np.arange(len(later)).clip(max=len(times) - 1)
+    gait = Poses(gait.pelvis[rows] + (path - path[rows])[:, :3], gait.rotations[rows])
+    poses = _with_clips(replace(context, times=later, path=path), gait, stirs, seated[rows])
+    return Poses(poses.pelvis[: len(times)], poses.rotations[: len(times)])
+
+
+def _with_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats) -> Poses:
     clips, scale = context.casting.variant.in_place_clips, context.casting.style.scale
     layers, weight = lay_out(context.plays, clips, context.times, stirs)
     if not weight.any():

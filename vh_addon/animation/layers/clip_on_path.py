@@ -66,7 +66,8 @@ def with_clean_stops(gait: Poses, layers: Sequence[Layer], path: Floats, times: 
         hidden = max(play.end - _SETTLING, (play.start + play.end) / 2)
         first, stopped, last = np.searchsorted(times, (hidden, play.end + _STANDING, play.end + _STANDING + _SETTLING))
         speeds, last = path[:, SPEED], min(last, len(times) - 1)
-        if stopped < last and speeds[first:stopped].max() > _HURRYING and speeds[stopped:last].max() < _CREEPING / 4:
+        hurried = speeds[np.searchsorted(times, play.end - 2 * _SETTLING) : stopped].max(initial=0) > _HURRYING
+        if hurried and stopped < last and speeds[stopped:last].max() < _CREEPING / 4:
             gait, rows = Poses(gait.pelvis.copy(), gait.rotations.copy()), slice(first, last)
             turn = from_axis_angle(Z, path[rows, YAW] - path[last, YAW])
             gait.pelvis[rows] = path[rows, :3] + rotate(turn, gait.pelvis[last] - path[last, :3])
@@ -118,7 +119,9 @@ def with_drift_spread(
     for start, stop in spans_of(stands).tolist():
         if not len(played := np.flatnonzero(playing[start:stop])):
             continue
-        stood = not start or played[0] > _STANDING * fps
+        # A foot that comes out of a tumble is too near the hips to be moved: the knee would flip.
+        tumbled = loose[max(start - round(_LONGEST_SWING / 2 * fps), 0) : start + 1].max() > 0.5
+        stood = not start or tumbled or played[0] > _STANDING * fps
         stays = stop == len(weight) or stop - start - played[-1] > _STANDING * fps
         if not (stood or stays or len(played) > 2 * edge):
             shift[start:stop] = drift[start:stop].mean() - drift[start:stop]

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from ...base.arrays import Flags, Floats, Ints
-from ...jit.kernel import in_place, inner
+from ...jit.kernel import in_place, inline, inner
 from ...shot.clock import STEP
 from ...world.navmesh.floors import Floors, sweep
 from ...world.navmesh.walls import SIDEWAYS, WALL_RANGE, Walls, away_from, walls_near
@@ -93,7 +93,7 @@ def _next_time(time: float, lasts: float) -> float:
     return max(lasts, time) if time + 1.5 * STEP >= lasts else time + STEP
 
 
-@inner
+@inline
 def _out_of_walls(floors: Floors, walls: Walls, cell: int, point: complex, radius: float, deepest: complex) -> complex:
     """The shift that takes a disc out of the wall that it is deepest in, unless `deepest` is longer."""
     near, far = walls_near(floors, walls, cell, radius)
@@ -104,7 +104,7 @@ def _out_of_walls(floors: Floors, walls: Walls, cell: int, point: complex, radiu
     return deepest
 
 
-@inner
+@inline
 def _meets(
     around: Surroundings, traits: Traits, motion: Motion, near: Neighbourhoods, agent: int, step: int, foreseen: float,
     point: complex, z: float, radius: float, towards: complex,
@@ -115,9 +115,10 @@ def _meets(
         other = near.agents[agent, rank]
         x = motion.position[other, 0] + foreseen * motion.velocity[other, 0] - point.real
         y = motion.position[other, 1] + foreseen * motion.velocity[other, 1] - point.imag
+        if x * x + y * y > (radius + traits.radius[other]) ** 2 or x * towards.real + y * towards.imag <= 0:
+            continue
         is_solid = traits.presence[other] == SOLID and responses[group, traits.group[other]] != PASS
-        is_met = math.hypot(x, y) < radius + traits.radius[other] and x * towards.real + y * towards.imag > 0
-        if is_solid and is_met and abs(motion.position[other, 2] - z) < _SAME_LEVEL:
+        if is_solid and abs(motion.position[other, 2] - z) < _SAME_LEVEL:
             return PERSON
     poses, then = obstacles.poses, min(step, len(obstacles.poses) - 1)
     for mover in range(poses.shape[1]):
