@@ -12,7 +12,7 @@ from ...take.model import Incident
 from ...world.navmesh.floors import Floors
 from ...world.navmesh.walls import Walls
 from ..agent_state import AgentState
-from ..avoidance.clip_room import FREE, OBJECT, PERSON, WALL, Surroundings, Travellers, Ways, find_room
+from ..avoidance.clip_room import FREE, OBJECT, PERSON, WALL, Hindrances, Travellers, Ways, find_room
 from ..avoidance.contact_table import ContactTable
 from ..perception.objects import Objects
 
@@ -99,7 +99,7 @@ class ClipTravel:
         if not len(who.agents):
             return who.agents
         for chosen, floors, walls in views:
-            around = Surroundings(floors, walls, labels, forbidden, objects.obstacles(), table)
+            around = Hindrances(floors, walls, labels, forbidden, objects.obstacles(), table)
             find_room(chosen, self._ways, who, around, state.traits, state.motion, state.near)
         self._paces[who.agents] = who.paces
         self._causes[who.agents[who.causes != FREE]] = who.causes[who.causes != FREE]

@@ -57,7 +57,7 @@ class Travellers(NamedTuple):
     plain: Flags  # and as far as was looked ahead
 
 
-class Surroundings(NamedTuple):
+class Hindrances(NamedTuple):
     floors: Floors
     walls: Walls
     labels: Ints
@@ -106,7 +106,7 @@ def _out_of_walls(floors: Floors, walls: Walls, cell: int, point: complex, radiu
 
 @inline
 def _meets(
-    around: Surroundings, traits: Traits, motion: Motion, near: Neighbourhoods, agent: int, step: int, foreseen: float,
+    around: Hindrances, traits: Traits, motion: Motion, near: Neighbourhoods, agent: int, step: int, foreseen: float,
     point: complex, z: float, radius: float, towards: complex,
 ) -> int:  # fmt: skip
     """Whether a disc is inside a person or an object that the clip takes it `towards`, so many steps from now."""
@@ -135,7 +135,7 @@ def _meets(
 
 @inner
 def _try(
-    ways: Ways, who: Travellers, index: int, around: Surroundings, traits: Traits, motion: Motion,
+    ways: Ways, who: Travellers, index: int, around: Hindrances, traits: Traits, motion: Motion,
     near: Neighbourhoods, pace: float, veer: float,
 ) -> tuple[int, complex]:  # fmt: skip
     """What is in the way at a pace, with `veer` of each move added to the left; and else the first step's move."""
@@ -189,7 +189,7 @@ def _try(
 
 @in_place
 def find_room(
-    chosen: Flags, ways: Ways, who: Travellers, around: Surroundings, traits: Traits, motion: Motion,
+    chosen: Flags, ways: Ways, who: Travellers, around: Hindrances, traits: Traits, motion: Motion,
     near: Neighbourhoods,
 ) -> None:  # fmt: skip
     """Give each traveller the greatest pace at which its way is free, and its move and turn on this step.
