@@ -25,6 +25,7 @@ class FootTrace:
 
 
 def trace_foot(body: Body, poses: Poses, side: int, own: bool) -> FootTrace:
+    """Return what one foot does in poses. Unless they are the body's `own`, the foot is first laid flat."""
     joints, sole = joint_positions(body.joints, poses), body.soles[side]
     ankle, rotation = joints[:, ANKLE[side]], poses.rotations[:, ANKLE[side]]
     if not own:

@@ -14,7 +14,7 @@ from .footsteps import Footsteps
 
 _LEVEL_HIPS = 0.2  # of the leg's length: the difference in height between the feet that bending one knee takes up
 _HEM_CLEARANCE = 0.015
-_MOST_BOW, _MORE_IF_STUBBY = 0.12, 0.6  # radians
+_MOST_BOW, _MORE_IF_STUBBY = 0.12, 0.75  # radians
 
 
 def slope_under(steps: Footsteps, times: Floats, yaw: Floats, rate: float) -> Floats:
