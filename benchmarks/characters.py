@@ -67,6 +67,7 @@ def main() -> None:
             file = data / "characters" / name
             file = scramble(file, folder / "scrambled.gltf") if options.scrambled else file
             ways = {"own": OWN_CLIPS[name], "CMU walk": {"walk": str(data / "motions/walk_02_01.bvh")}, "none": {}}
+            sources: dict[str, dict[str, object]]
             sources = {label: {"clips": clips} for label, clips in ways.items() if clips or label == "none"}
             if options.motion:
                 sources = {options.motion.name: {"clips": {}, "motion": str(options.motion.resolve())}}
