@@ -34,7 +34,7 @@ _MIDDLE = np.array([256.0, 256.0, 0.0])
 _RATE, _SAMPLED = 48, 6.0  # samples a second, and seconds
 
 
-class Budget(NamedTuple):
+class PoseBudget(NamedTuple):
     """About how many poses some agents may spend."""
 
     standing: int
@@ -67,7 +67,7 @@ def is_stepping(speeds: Floats) -> Flags:
 
 def stand_and_walk(
     take: Take, agents: Ints, castings: Sequence[AgentCasting], library: PoseLibrary, speeds: Floats, demands: Demands,
-    budget: Budget,
+    budget: PoseBudget,
 ) -> Ints:  # fmt: skip
     """Return (frames, agents) poses for agents of one kind. `speeds` is laid out alike."""
     asset, clips, fps = library.asset, castings[0].clips, take.shot.frame_rate

@@ -13,7 +13,7 @@ from ..base.progress import Progress, Steps
 from ..character.rig import Channels
 from ..take.model import Take
 from .block_table import BlockTable, pack
-from .gaits import Budget, is_stepping, kind_of, stand_and_walk
+from .gaits import PoseBudget, is_stepping, kind_of, stand_and_walk
 from .gesture_samples import demands_of, frames_between, sort_gestures
 from .overlays import Overlays
 from .pose_library import PoseLibrary
@@ -55,7 +55,7 @@ def make_instance_animation(
         own = Demands(*((each | stepping)[:, columns] for each in demands))
         alike = [castings[column] for column in columns.tolist()]
         poses[:, columns] = stand_and_walk(
-            take, agents[columns], alike, library, speeds[:, columns], own, Budget(*budget)
+            take, agents[columns], alike, library, speeds[:, columns], own, PoseBudget(*budget)
         )
         yield progress
     overlays = Overlays(take, agents, castings[0], library, poses)
