@@ -16,8 +16,8 @@ from ..cast.assets import mannequin_rig
 from ..clips.retarget import Capture
 from ..clips.root_motion import spans_of
 from .ordinary import STANDING, gaits_of, judge, speeds_of
-from .tables import AHEAD, BLOCK, PROBE, Tables
-from .takes import RATE, Motion, flat_footed, motion_of, prepare
+from .tables import AHEAD, BLOCK, PROBE, SearchTables
+from .takes import RATE, RootedFrames, flat_footed, motion_of, prepare
 
 # Of the leg's length, for each bone. Legs are measured in the rest pose, in which they may be bent.
 _SAME_SKELETON = np.where(np.isin(np.arange(1, len(PARENTS)), [*KNEE, *ANKLE]), 0.03, 0.009)
@@ -50,7 +50,7 @@ class Database:
     rotations: Floats  # (frames, JOINTS, 4)
     contacts: Flags  # (frames, 2)
     gaits: Ints
-    tables: Tables
+    tables: SearchTables
     is_stylised: bool  # whether even its plainest walk is no ordinary one
 
 
@@ -80,7 +80,7 @@ def _performers(captures: Sequence[Capture]) -> list[int]:
 def _build(captures: tuple[Capture, ...]) -> Database:
     body, performers = reference_body(), _performers(captures)
     prepared = {number: each for number, capture in enumerate(captures) if (each := prepare(capture, body))}
-    motions: dict[int, Motion] = {}
+    motions: dict[int, RootedFrames] = {}
     for performer in sorted(set(performers)):
         own = [number for number in prepared if performers[number] == performer]
         motions |= zip(own, map(motion_of, flat_footed([prepared[number].clip for number in own])))
@@ -109,7 +109,7 @@ def _build(captures: tuple[Capture, ...]) -> Database:
     return Database(names, left_out, tuple(stretches), *columns[:4], _tables(columns, stretches), is_stylised)
 
 
-def _usable(motion: Motion, kept: Flags, cycle: slice | None) -> Iterator[tuple[slice, bool]]:
+def _usable(motion: RootedFrames, kept: Flags, cycle: slice | None) -> Iterator[tuple[slice, bool]]:
     """The rows of each stretch, and whether it loops. One who stands goes on to another take instead."""
     if cycle and speeds_of(motion).mean() > 0.25:
         if kept[cycle].mean() > 0.7:
@@ -147,7 +147,7 @@ def rhythm_of(ankles: Floats, rate: float) -> Floats:
     return np.column_stack([0.17 * derivative(smooth(lead, 0.08 * rate), 1 / rate), lead])
 
 
-def _columns(body: Body, motion: Motion, rows: slice, loops: bool) -> _Columns:
+def _columns(body: Body, motion: RootedFrames, rows: slice, loops: bool) -> _Columns:
     joints = joint_positions(body.joints, Poses(motion.pelvis, motion.rotations))
     ankles, hands, moves = joints[:, ANKLE], joints[:, WRIST] - motion.pelvis[:, None], motion.moves
     # Weighted so that a squared difference is what a cut costs, in the units of the search.
@@ -187,7 +187,7 @@ def _futures(moves: Floats) -> Floats:
     return np.column_stack(futures)
 
 
-def _tables(columns: _Columns, stretches: Sequence[Stretch]) -> Tables:
+def _tables(columns: _Columns, stretches: Sequence[Stretch]) -> SearchTables:
     count = len(columns.moves)
     resting = (columns.gaits == STANDING) & (np.abs(columns.futures[:, -3:]) < _AT_REST).all(axis=1)
     lasts, periods, blocks = np.zeros((3, count), np.int64)
@@ -210,7 +210,7 @@ def _tables(columns: _Columns, stretches: Sequence[Stretch]) -> Tables:
     for _, own in groupby(stretches, lambda stretch: stretch.capture):
         both = np.unique(np.concatenate([blocks[stretch.rows] for stretch in own]))
         twins[both] = np.roll(both, len(both) // 2)
-    return Tables(
+    return SearchTables(
         columns.moves,
         columns.stepping,
         columns.rhythms,

@@ -25,7 +25,7 @@ from .leeway import leeway_along, spoken_for, too_rough
 from .playback import play
 from .posing import Span, pose_span
 from .search import search
-from .tables import AHEAD, TICK, Wish
+from .tables import AHEAD, TICK, Query
 from .tastes import abilities, taste_of
 
 _LEAST_RATE = 40  # samples a second, whatever the frame rate
@@ -111,28 +111,30 @@ class _Matcher:
                 yield first, stop
 
     @cached_property
-    def _wish(self) -> Wish:
+    def _query(self) -> Query:
         path = np.column_stack([self.path[:, :2] / self.size, self.path[:, YAW]])
         leeway = leeway_along(self.context, self.path, self.tick_times - LEAD_IN + self.context.times[0]) / self.size
-        return Wish(path, leeway, np.zeros((len(path), 2)), np.zeros(len(path)), *taste_of(self.context, self.database))
-
-    def _in_step(self, wish: Wish, first: int, model: Poses, rows: slice) -> Wish:
-        """For a span that takes over from the model, whose poses are those of the hand-over's rows."""
-        rhythms = self.fill.rhythms(model, rows, self.size**-0.5)
-        since = (np.arange(len(wish.path)) - first) * TICK
-        return wish._replace(
-            rhythms=sample(rhythms, (self.tick_times - self.times[rows.start]) * self.rate),
-            in_step=np.interp(since, [0.75 * HAND_OVER, HAND_OVER], [1, 0]),
-            openings=0 * wish.openings,
+        return Query(
+            path, leeway, np.zeros((len(path), 2)), np.zeros(len(path)), *taste_of(self.context, self.database)
         )
 
-    def _strained(self, wish: Wish, first: int, sequence: Floats) -> Flags:
+    def _in_step(self, query: Query, first: int, model: Poses, rows: slice) -> Query:
+        """For a span that takes over from the model, whose poses are those of the hand-over's rows."""
+        rhythms = self.fill.rhythms(model, rows, self.size**-0.5)
+        since = (np.arange(len(query.path)) - first) * TICK
+        return query._replace(
+            rhythms=sample(rhythms, (self.tick_times - self.times[rows.start]) * self.rate),
+            in_step=np.interp(since, [0.75 * HAND_OVER, HAND_OVER], [1, 0]),
+            openings=0 * query.openings,
+        )
+
+    def _strained(self, query: Query, first: int, sequence: Floats) -> Flags:
         """Where a sequence keeps to its path only by warping that would show."""
         rows = slice(first, first + len(sequence))
         speeds = self.path[rows, SPEED] / math.sqrt(self.size)
         slips, stepping = sequence[:, tables.SLIP], self.database.tables.stepping[sequence[:, tables.FRAME].astype(int)]
-        rests = speeds + 0.3 * np.abs(derivative(wish.path[rows, 2], TICK)) < 0.05
-        askew = np.abs(sequence[:, tables.YAW] - wish.path[rows, 2])
+        rests = speeds + 0.3 * np.abs(derivative(query.path[rows, 2], TICK)) < 0.05
+        askew = np.abs(sequence[:, tables.YAW] - query.path[rows, 2])
         strains = [
             slips / (_MOST_SLIP[0] + _MOST_SLIP[1] * speeds),
             (slips + 0.15 * np.abs(sequence[:, tables.STEER])) * (1 - stepping) / _MOST_DRAG,
@@ -160,14 +162,14 @@ class _Matcher:
         """
         spans, gaps, origin, since = list[_Chosen](), list[tuple[slice, Poses]](), self.fill.first_row, 0
         while span := next(self._spans(barred), None):
-            (first, stop), start, wish, before = span, self._rows(*span).start, self._wish, []
+            (first, stop), start, query, before = span, self._rows(*span).start, self._query, []
             if first:
                 gap = slice(since, start + self.hand_over)
                 before = [(gap, model := self.fill.poses(origin, gap))]
                 entering = Poses(model.pelvis[-self.hand_over :], model.rotations[-self.hand_over :])
-                wish = self._in_step(wish, first, entering, slice(start, gap.stop))
-            sequence = search(self.database.tables, wish, first, stop)
-            barred[:first], barred[first:stop] = True, self._strained(wish, first, sequence)
+                query = self._in_step(query, first, entering, slice(start, gap.stop))
+            sequence = search(self.database.tables, query, first, stop)
+            barred[:first], barred[first:stop] = True, self._strained(query, first, sequence)
             if (span := next(self._spans(barred), None)) is None or span[0] != first:
                 continue
             stop, gaps = span[1], gaps + before
@@ -184,7 +186,7 @@ class _Matcher:
     def _span(self, chosen: _Chosen, model: Poses) -> Span:
         (first, stop, sequence), rows = chosen, self._rows(chosen.first, chosen.stop)
         strays, enters, leaves = sequence.copy(), first > 0, stop < self.ticks
-        strays[:, : tables.YAW + 1] -= self._wish.path[first:stop]
+        strays[:, : tables.YAW + 1] -= self._query.path[first:stop]
         played = play(self.database, strays, self._ticks_at(rows, first))
         # The model is known only during the hand-overs, and holds still between them.
         known = np.arange(rows.start, rows.stop)

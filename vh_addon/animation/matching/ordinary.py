@@ -16,7 +16,7 @@ from ...maths.filters import derivative, running_max, smooth, smoothstep
 from ...maths.rotations import normalise, rotate
 from ..clips.root_motion import spans_of
 from ..limbs import LEFT
-from .takes import RATE, Motion
+from .takes import RATE, RootedFrames
 
 STANDING, WALKING, RUNNING = range(3)
 _STRIDE, _MOMENT = 0.8 * RATE, 0.2 * RATE
@@ -28,23 +28,23 @@ _NAMED_STYLES = re.compile(
 _NAMED_FIGHTS = re.compile(r"attack|melee|shoot|reload|punch|death|dying|scream|(?<![a-z])hit(?![a-z])", re.I)
 
 
-class Verdict(NamedTuple):
+class Selection(NamedTuple):
     kept: Flags
     reason: str  # for most of the frames that are not
 
 
-def speeds_of(motion: Motion) -> Floats:
+def speeds_of(motion: RootedFrames) -> Floats:
     """Return the root's m/s on each frame."""
     return np.hypot(motion.moves[:, 0], motion.moves[:, 1]) * RATE
 
 
-def gaits_of(motion: Motion) -> Ints:
+def gaits_of(motion: RootedFrames) -> Ints:
     """Return STANDING, WALKING or RUNNING for each frame."""
     speeds, flight = speeds_of(motion), smooth(1.0 - motion.contacts.any(axis=1), _STRIDE)
     return np.select([(speeds > 2.4) | ((speeds > 1.5) & (flight > 0.08)), speeds > 0.35], [RUNNING, WALKING], STANDING)
 
 
-def _off_its_feet(body: Body, motion: Motion) -> dict[str, Flags]:
+def _off_its_feet(body: Body, motion: RootedFrames) -> dict[str, Flags]:
     """What no style of getting about excuses."""
     joints = joint_positions(body.joints, Poses(motion.pelvis, motion.rotations))
     upright, speeds = normalise(joints[:, NECK] - joints[:, PELVIS])[:, 2], speeds_of(motion)
@@ -61,7 +61,7 @@ def _off_its_feet(body: Body, motion: Motion) -> dict[str, Flags]:
     }
 
 
-def _hops(motion: Motion) -> Floats:
+def _hops(motion: RootedFrames) -> Floats:
     """2 round where a foot lands twice in a row with flight between, or where the body flies without speed."""
     flying, hops = ~motion.contacts.any(axis=1), np.zeros(len(motion.contacts))
     landings = np.argwhere(motion.contacts[1:] & ~motion.contacts[:-1]).tolist()
@@ -71,7 +71,7 @@ def _hops(motion: Motion) -> Floats:
     return np.maximum(hops, smooth(flying * (speeds_of(motion) < 0.6), _MOMENT) / 0.45)
 
 
-def step_widths(body: Body, motion: Motion) -> Floats:
+def step_widths(body: Body, motion: RootedFrames) -> Floats:
     """Return how far apart the feet are from side to side while it walks straight ahead, and elsewhere 0."""
     ankles = joint_positions(body.joints, Poses(motion.pelvis, motion.rotations))[:, ANKLE, 0]
     left, back, turn = smooth(motion.moves * RATE, _STRIDE).T
@@ -79,7 +79,7 @@ def step_widths(body: Body, motion: Motion) -> Floats:
     return smooth(ankles[:, 0] - ankles[:, 1], _STRIDE) * (smooth(1.0 * is_straight, _STRIDE) > 0.95)
 
 
-def _limp(body: Body, motion: Motion, cycle: slice | None) -> float:
+def _limp(body: Body, motion: RootedFrames, cycle: slice | None) -> float:
     """How unlike its own mirror image a cycle is, at best."""
     if cycle is None or (speed := speeds_of(motion).mean()) < 0.35:
         return 0.0
@@ -92,7 +92,7 @@ def _limp(body: Body, motion: Motion, cycle: slice | None) -> float:
     return float(apart.mean(axis=1).min() / (0.85 + 0.08 * speed))
 
 
-def _oddness(body: Body, motion: Motion, usual_width: float, cycle: slice | None) -> dict[str, Floats]:
+def _oddness(body: Body, motion: RootedFrames, usual_width: float, cycle: slice | None) -> dict[str, Floats]:
     joints, speeds = joint_positions(body.joints, Poses(motion.pelvis, motion.rotations)), speeds_of(motion)
     pace, moving = running_max(speeds, 0.7 * RATE), smoothstep((speeds - 0.2) / 0.3)
 
@@ -133,11 +133,11 @@ def _oddness(body: Body, motion: Motion, usual_width: float, cycle: slice | None
 
 def judge(
     body: Body,
-    motions: Sequence[Motion],
+    motions: Sequence[RootedFrames],
     names: Sequence[str],
     performers: Sequence[int],
     cycles: Sequence[slice | None],
-) -> tuple[list[Verdict], bool]:
+) -> tuple[list[Selection], bool]:
     """Say which frames of a library's motions to move with, and whether all its walks are odd: that is its style."""
     widths = [step_widths(body, motion) for motion in motions]
     usual = {}
@@ -166,7 +166,7 @@ def judge(
         reason = max(faults, key=lambda reason: faults[reason].sum())
         # What leads into something odd, and out of it, is odd too.
         near = running_max(1.0 * ((odd > limit) | ~(is_sound | own["pops"])), 0.15 * RATE) > 0
-        verdicts.append(Verdict(is_sound & ~near, reason if faults[reason].any() else "is too short"))
+        verdicts.append(Selection(is_sound & ~near, reason if faults[reason].any() else "is too short"))
     return verdicts, moving > 1
 
 

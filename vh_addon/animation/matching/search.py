@@ -11,7 +11,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...jit.kernel import inline, inner, kernel
 from .shortlist import BIAS_SECONDS, SLOW, cut_costs, misfit, misfits, rank, shortlist
-from .tables import AHEAD, BLOCK, COLUMNS, CUT, FRAME, PACE, SLIP, STEER, TICK, YAW, Tables, Wish, X, Y
+from .tables import AHEAD, BLOCK, COLUMNS, CUT, FRAME, PACE, SLIP, STEER, TICK, YAW, Query, SearchTables, X, Y
 from .takes import RATE
 
 _BEAM, _CUTTERS, _BLOCKS, _LAG = 48, 12, 24, 14
@@ -49,47 +49,52 @@ def _way_ahead(path: Floats, tick: int, x: float, y: float, yaw: float, out: Flo
 
 
 @inline
-def _out_of_step(tables: Tables, wish: Wish, tick: int, frame: int) -> tuple[float, float]:
+def _out_of_step(tables: SearchTables, query: Query, tick: int, frame: int) -> tuple[float, float]:
     """Its cost for a second, and the change of pace that would cure it."""
-    if wish.in_step[tick] == 0:
+    if query.in_step[tick] == 0:
         return 0.0, 0.0
-    x, y, to_x, to_y = tables.rhythms[frame, 0], tables.rhythms[frame, 1], wish.rhythms[tick, 0], wish.rhythms[tick, 1]
+    x, y, to_x, to_y = (
+        tables.rhythms[frame, 0],
+        tables.rhythms[frame, 1],
+        query.rhythms[tick, 0],
+        query.rhythms[tick, 1],
+    )
     behind = math.atan2(x * to_y - y * to_x, x * to_x + y * to_y + 0.01)
-    cost = _OUT_OF_STEP * wish.in_step[tick] ** 3 * ((x - to_x) ** 2 + (y - to_y) ** 2)
-    return cost, min(3 * wish.in_step[tick], 1.0) * min(max(0.35 * behind, -0.16), 0.25)
+    cost = _OUT_OF_STEP * query.in_step[tick] ** 3 * ((x - to_x) ** 2 + (y - to_y) ** 2)
+    return cost, min(3 * query.in_step[tick], 1.0) * min(max(0.35 * behind, -0.16), 0.25)
 
 
 @inner
-def _confine(wish: Wish, tick: int, body: Floats) -> float:
+def _confine(query: Query, tick: int, body: Floats) -> float:
     """Keep where the body ends the tick within its leeway, and return the cost of its stray for a second."""
-    x, y, yaw = wish.path[tick, X], wish.path[tick, Y], wish.path[tick, YAW]
+    x, y, yaw = query.path[tick, X], query.path[tick, Y], query.path[tick, YAW]
     cos, sin, off_x, off_y = math.cos(yaw), math.sin(yaw), body[_NEXT_X] - x, body[_NEXT_Y] - y
-    left = min(max(off_x * cos + off_y * sin, -wish.leeway[tick, 1]), wish.leeway[tick, 0])
-    back = min(max(off_y * cos - off_x * sin, -wish.leeway[tick, 3]), wish.leeway[tick, 2])
+    left = min(max(off_x * cos + off_y * sin, -query.leeway[tick, 1]), query.leeway[tick, 0])
+    back = min(max(off_y * cos - off_x * sin, -query.leeway[tick, 3]), query.leeway[tick, 2])
     askew = min(max(body[_NEXT_YAW] - yaw, -_MOST_ASKEW), _MOST_ASKEW)
     body[_NEXT_X], body[_NEXT_Y], body[_NEXT_YAW] = (
         x + left * cos - back * sin,
         y + left * sin + back * cos,
         yaw + askew,
     )
-    across = max(wish.leeway[tick, 0], wish.leeway[tick, 1], _NARROWEST)
-    along = max(wish.leeway[tick, 2], wish.leeway[tick, 3], _NARROWEST)
+    across = max(query.leeway[tick, 0], query.leeway[tick, 1], _NARROWEST)
+    along = max(query.leeway[tick, 2], query.leeway[tick, 3], _NARROWEST)
     return _STRAYING * ((left / across) ** 2 + (back / along) ** 2) + _ASKEW * askew * askew
 
 
 @inner
-def _advance(tables: Tables, wish: Wish, biases: Floats, tick: int, wanted: Floats, body: Floats) -> float:
+def _advance(tables: SearchTables, query: Query, biases: Floats, tick: int, wanted: Floats, body: Floats) -> float:
     """Play a body on for a tick, warped towards the path. Return its cost with a guess at what is to come."""
     x, y, yaw, frame = body[X], body[Y], body[YAW], int(body[FRAME] + 0.5)
-    from_x, from_y = x + _TOLERATED * (wish.path[tick, X] - x), y + _TOLERATED * (wish.path[tick, Y] - y)
-    _way_ahead(wish.path, tick, from_x, from_y, yaw, wanted)
+    from_x, from_y = x + _TOLERATED * (query.path[tick, X] - x), y + _TOLERATED * (query.path[tick, Y] - y)
+    _way_ahead(query.path, tick, from_x, from_y, yaw, wanted)
     coming, scale, angle, size = misfit(tables.futures, frame, wanted)
-    lateness, hurry = _out_of_step(tables, wish, tick, frame)
+    lateness, hurry = _out_of_step(tables, query, tick, frame)
     stepping, going = tables.stepping[frame], size / (size + 2 * SLOW)
     # On the spot, it is a turn that is hurried.
     turn, to_turn = tables.futures[frame, 5], wanted[5]
     urge = scale * (1 + (1 - going) * min(max(turn * (to_turn - turn) / (turn * turn + 0.5), -0.4), 0.5))
-    tempo = 1 + (wish.tempo - 1) * (1 - 0.6 * going)
+    tempo = 1 + (query.tempo - 1) * (1 - 0.6 * going)
     pace = min(max(tempo * urge**0.62 * (1 + hurry), _SLOWEST), _FASTEST)
     pace = body[PACE] = body[PACE] + 0.55 * (pace - body[PACE])
     stride = 1 + stepping * (min(max(scale / pace, _SHORTEST), _LONGEST) - 1)
@@ -111,7 +116,7 @@ def _advance(tables: Tables, wish: Wish, biases: Floats, tick: int, wanted: Floa
     cos, sin = math.cos(facing), math.sin(facing)
     body[_NEXT_X], body[_NEXT_Y] = x + to_left * cos - to_back * sin, y + to_left * sin + to_back * cos
     body[_NEXT_YAW] = yaw + turn + steer * TICK
-    stray = body[_STRAY] = _confine(wish, min(tick + 1, len(wish.path) - 1), body)
+    stray = body[_STRAY] = _confine(query, min(tick + 1, len(query.path) - 1), body)
 
     slip_x, slip_y = body[_NEXT_X] - x - left * cos + back * sin, body[_NEXT_Y] - y - left * sin - back * cos
     slip = body[SLIP] = math.sqrt(slip_x * slip_x + slip_y * slip_y) / TICK
@@ -136,15 +141,15 @@ def _follow(parent: Floats, number: int, body: Floats) -> None:
 
 
 @inline
-def _can_go_on(tables: Tables, body: Floats) -> bool:
+def _can_go_on(tables: SearchTables, body: Floats) -> bool:
     frame = int(body[_NEXT_FRAME])
     return bool(tables.periods[frame] or body[_NEXT_FRAME] + _FASTEST * _FRAMES_A_TICK <= tables.lasts[frame])
 
 
 @inner
 def _entries(
-    tables: Tables, wish: Wish, tick: int, wanted: Floats, block: int, beam: Floats, cutters: Ints, lanes: Floats,
-    out: Floats,
+    tables: SearchTables, query: Query, tick: int, wanted: Floats, block: int, beam: Floats, cutters: Ints,
+    lanes: Floats, out: Floats,
 ) -> None:  # fmt: skip
     """Fill the rows of `out` with the best body that enters each cell of a block. `lanes` is (5, BLOCK) scratch."""
     own, cuts, least, paid, parents = lanes[0], lanes[1], lanes[2], lanes[3], lanes[4]
@@ -152,8 +157,8 @@ def _entries(
     misfits(tables.block_futures[block], wanted, own)
     for lane in range(BLOCK):
         frame = min(first + lane, tables.lasts[first])
-        own[lane] += tables.closing[block, lane] + 0.5 * _out_of_step(tables, wish, tick, frame)[0]
-        least[lane], paid[lane], parents[lane] = math.inf if len(cutters) else 0, wish.openings[block, lane], 0
+        own[lane] += tables.closing[block, lane] + 0.5 * _out_of_step(tables, query, tick, frame)[0]
+        least[lane], paid[lane], parents[lane] = math.inf if len(cutters) else 0, query.openings[block, lane], 0
     for cutter in cutters:
         frame = int(beam[cutter, _NEXT_FRAME] + 0.5)
         cut_costs(tables, frame, block, cuts)
@@ -184,8 +189,8 @@ def _ancestor(history: Floats, tick: int, body: int, ticks: int) -> int:
 
 
 @kernel
-def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
-    """Return the sequence for these ticks of a wish."""
+def search(tables: SearchTables, query: Query, first: int, stop: int) -> Floats:
+    """Return the sequence for these ticks of a query."""
     sequence, history = np.zeros((stop - first, COLUMNS)), np.zeros((_LAG + 2, _BEAM, _WIDTH))
     cells, blocks = BLOCK // _CELL, len(tables.firsts)
     bodies, scores = np.zeros((_BEAM + _BLOCKS * cells, _WIDTH)), np.zeros(_BEAM + _BLOCKS * cells)
@@ -194,13 +199,17 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
     chosen, cutters, order = np.zeros(_BLOCKS, np.int64), np.zeros(_CUTTERS, np.int64), np.zeros(2 * _BEAM, np.int64)
     taken, alive = np.zeros(len(tables.lasts), np.int64), 0
     start = history[(first - 1) % len(history), 0]
-    start[_NEXT_X], start[_NEXT_Y], start[_NEXT_YAW] = wish.path[first, X], wish.path[first, Y], wish.path[first, YAW]
-    start[PACE] = wish.tempo
+    start[_NEXT_X], start[_NEXT_Y], start[_NEXT_YAW] = (
+        query.path[first, X],
+        query.path[first, Y],
+        query.path[first, YAW],
+    )
+    start[PACE] = query.tempo
     for tick in range(first, stop):
         beam, count = history[(tick - 1) % len(history)], 0
         for block in range(blocks):
             worn[block] *= _FORGETTING
-            biases[block] = wish.dislikes[block] + worn[block] + (tick == first) * wish.openings[block, 0]
+            biases[block] = query.dislikes[block] + worn[block] + (tick == first) * query.openings[block, 0]
         for number in range(alive):
             goes_on = _can_go_on(tables, beam[number])
             waits = 1e6 * (goes_on and beam[number, _AGE] + 1 < _SOONEST)
@@ -211,14 +220,14 @@ def search(tables: Tables, wish: Wish, first: int, stop: int) -> Floats:
         cutting = rank(scores, alive, cutters)
         while cutting > 1 and scores[cutters[cutting - 1]] > scores[cutters[0]] + _HOPELESS:
             cutting -= 1
-        _way_ahead(wish.path, tick, wish.path[tick, X], wish.path[tick, Y], wish.path[tick, YAW], wanted)
+        _way_ahead(query.path, tick, query.path[tick, X], query.path[tick, Y], query.path[tick, YAW], wanted)
         is_waiting = abs(wanted[0]) + abs(wanted[1]) + abs(wanted[2]) < _WAITING
         for block in chosen[: shortlist(tables, wanted, biases, probed, block_costs, chosen)]:
-            _entries(tables, wish, tick, wanted, block, beam, cutters[:cutting], lanes, bodies[count : count + cells])
+            _entries(tables, query, tick, wanted, block, beam, cutters[:cutting], lanes, bodies[count : count + cells])
             count += cells
         for number in range(count):
             is_open = bodies[number, _COST] < math.inf
-            scores[number] = _advance(tables, wish, biases, tick, wanted, bodies[number]) if is_open else math.inf
+            scores[number] = _advance(tables, query, biases, tick, wanted, bodies[number]) if is_open else math.inf
 
         beam, alive, settled = history[tick % len(history)], 0, 0
         for number in order[: rank(scores, count, order)]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...jit.kernel import inline, inner, single
-from .tables import BLOCK, PROBE, Tables
+from .tables import BLOCK, PROBE, SearchTables
 
 WEIGHTS = (300.0, 200.0, 120.0)  # of a square metre's miss, at each of AHEAD
 _YAW_WEIGHT = 9.0
@@ -74,7 +74,7 @@ def rank(costs: Floats, count: int, best: Ints) -> int:
 
 
 @inner
-def shortlist(tables: Tables, wanted: Floats, biases: Floats, probed: Floats, costs: Floats, best: Ints) -> int:
+def shortlist(tables: SearchTables, wanted: Floats, biases: Floats, probed: Floats, costs: Floats, best: Ints) -> int:
     """Rank the blocks into `best`. `probed` and `costs` are scratch, for each probe and each block."""
     misfits(tables.probes, wanted, probed)
     closing = tables.probe_closing
@@ -87,7 +87,7 @@ def shortlist(tables: Tables, wanted: Floats, biases: Floats, probed: Floats, co
 
 
 @inner
-def cut_costs(tables: Tables, frame: int, block: int, out: Floats) -> None:
+def cut_costs(tables: SearchTables, frame: int, block: int, out: Floats) -> None:
     """Fill `out` with how unlike a frame's pose is that of each frame of a block."""
     for lane in range(BLOCK):
         out[lane] = 0

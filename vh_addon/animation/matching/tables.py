@@ -13,7 +13,7 @@ BLOCK = 32  # frames that are compared at once
 PROBE = 4  # one frame in so many speaks for its block
 
 
-class Tables(NamedTuple):
+class SearchTables(NamedTuple):
     # By frame.
     moves: Floats  # (frames, 3): to the left, back and round, by the next
     stepping: Floats  # 1 while it takes steps, which can hide a correction
@@ -34,7 +34,7 @@ class Tables(NamedTuple):
     twins: Ints  # its mirror image
 
 
-class Wish(NamedTuple):
+class Query(NamedTuple):
     """What one agent asks for, on each TICK."""
 
     path: Floats  # (ticks, 3): x, y and yaw

@@ -41,7 +41,7 @@ _LIMITED = [joint for joint in JOINTS[:TRUNK] if joint in USUAL_LIMITS]
 _MIRRORED = [JOINTS.index({"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]) for name in JOINTS]
 
 
-class Motion(NamedTuple):
+class RootedFrames(NamedTuple):
     """Frames at RATE, from their own root track."""
 
     pelvis: Floats  # (frames, 3); z is from the floor
@@ -51,10 +51,10 @@ class Motion(NamedTuple):
     climbs: Floats  # the floor's rise, in m/s
     pops: Flags
 
-    def cut(self, rows: slice) -> "Motion":
-        return Motion._make(part[rows] for part in self)
+    def cut(self, rows: slice) -> "RootedFrames":
+        return RootedFrames._make(part[rows] for part in self)
 
-    def mirrored(self) -> "Motion":
+    def mirrored(self) -> "RootedFrames":
         return self._replace(
             pelvis=self.pelvis * (-1, 1, 1),
             rotations=self.rotations[:, _MIRRORED] * (1, 1, -1, -1),
@@ -162,7 +162,7 @@ def flat_footed(clips: Sequence[AnimationClip]) -> list[AnimationClip]:
     return flattened
 
 
-def motion_of(clip: AnimationClip) -> Motion:
+def motion_of(clip: AnimationClip) -> RootedFrames:
     """Return a prepared, flat-footed clip from its own root."""
     root, (pelvis, rotations) = clip.root, from_root(clip.poses, clip.root)
     steps = np.diff(root, axis=0)
@@ -172,7 +172,7 @@ def motion_of(clip: AnimationClip) -> Motion:
     moves = np.vstack([moves, moves[-1]])
     pops = _pops(clip, np.hypot(moves[:, 0], moves[:, 1]) * RATE)
     local = within_limits(to_local(rotations), {joint: USUAL_LIMITS[joint] for joint in _LIMITED}, RATE)
-    return Motion(pelvis, continuous(to_world(local)), moves, clip.contacts, climbs, pops)
+    return RootedFrames(pelvis, continuous(to_world(local)), moves, clip.contacts, climbs, pops)
 
 
 def _pops(clip: AnimationClip, speeds: Floats) -> Flags:
