@@ -122,7 +122,7 @@ def test_a_foot_swings_round_the_other_leg_in_a_turn(darting):
 
 
 def test_people_who_stand_shift_their_weight_on_planted_feet(tmp_path):
-    bake(write_shot(tmp_path, (0, 0, 0, 3), None, count=2, frames=[1, 150], fps=10))
+    bake(write_shot(tmp_path, (0, 0, 0, 3), None, count=2, group={"idles": "hanging, weight"}, frames=[1, 150], fps=10))
     for agent in agents():
         pelvis = joint_paths(agent, "humanoid_root")[0]
         assert 0.02 < np.linalg.norm(np.ptp(pelvis, axis=0)) < 0.2

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.life import RANGES
 from tests.support.running import COURSES, course, land, run, slides_and_lows, soles
 from tests.support.walkers import built, performed, poses_of, walk
 from vh_addon.animation.cast.assets import borrow, mannequin
@@ -39,10 +40,7 @@ from vh_addon.shot import gaits
 from vh_addon.shot.model import Clip
 
 BODY = built("average").rig.body
-LIFE = {
-    "arm_swing_sd_deg": (10, 25), "arm_asymmetry_pct": (12, 35), "elbow_sd_deg": (4, 10), "bob_sd_cm": (0.7, 2),
-    "step_width_sd_cm": (1.7, 5), "walking_head_yaw_deg": (12, 35),
-}  # fmt: skip
+LIFE = {name: span for name, span in RANGES.items() if not name.startswith("standing")}
 STREET = "places: {west: {at: [-10, 0, 0], radius: 5}, east: {at: [15, 0, 0], radius: 3}}\ngroups: [{name: all, %s}]"
 
 

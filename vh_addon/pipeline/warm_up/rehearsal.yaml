@@ -27,6 +27,8 @@ groups:
   - {name: sitters, count: 2, spawn: seats, do: {occupy: seats}}
   - {name: strays, count: 5, spawn: yard, do: {blend: [flock, wander]}}
   - {name: chasers, count: 5, spawn: east, do: {pursue: lone}}
+  - {name: waiting, count: 1, spawn: yard, idles: folded}
+  - {name: players, count: 1, spawn: east, do: {play: idle}}
   - name: watchers
     count: 2
     spawn: yard
