@@ -70,7 +70,7 @@ def _aim(
         1.1 if kind == EVENT else 0.3 + 0.7 * ease if kind == PASSER else 1.0
     )
     reach = _STANDING_REACH * (0.35 + 0.65 * ease if kind == EVENT else 0.16 + 0.84 * ease**3)
-    reach *= 0.5 + 0.5 * ease if kind in (SPEAKER, COMPANION) else 1.0  # a sidelong look will do for one abreast
+    reach *= 0.5 + 0.5 * ease if kind in (PASSER, SPEAKER, COMPANION) else 1.0  # a sidelong look will do
     head = max(share * abs(yaw), abs(yaw) - EYE_RANGE) * (min(0.3 + 0.7 * ease / WALKING, 1.0) if kind < EVENT else 1)
     head = math.copysign(reach * head / (reach**4 + head**4) ** 0.25, yaw)
     return yaw, pitch, head, min(max(share * pitch, -_STEEPEST), _STEEPEST)

@@ -41,6 +41,7 @@ _PRONATION = 0.2  # radians
 _SLOWEST_STEP, _MARKING_STEP, _QUICKEST_STEP = 0.72, 0.5, 0.24  # seconds
 _LONGEST_STEP = 0.9  # of the hip's height
 LONGEST_CONTACT = 1.02  # of the hip's height: how far a runner goes on one foot
+_SPARE = 0.009  # of the height: room for some to step narrower than the mean, even in wide shoes
 _WIDER = 0.014  # metres by which shoes set each foot further out than markers show
 
 
@@ -73,9 +74,9 @@ def foot_scales(body: Body) -> Floats:
 
 
 def narrowest(body: Body, runs: Floats | float) -> Floats:
-    """Return how near the middle a footprint may lie, in metres. A runner's other foot passes above it."""
+    """Return how near the middle a footprint may lie, in metres. A foot swings out round the other, or above it."""
     inner = max(-(sole.outline[..., 0] * side).min() for sole, side in zip(body.soles, SIDES))
-    return np.asarray((inner + 0.003 * body.height) * (1 - 0.6 * runs))
+    return np.asarray((inner - 0.002 * body.height) * (1 - 0.6 * runs))
 
 
 @cache
@@ -102,7 +103,10 @@ def _cycle(body: Body, speed: float, runs: bool) -> Cycle:
     tables, (log_seconds, duty, lead, width, toe_out) = np.tensordot(waves_at(PHASES), trunk, 1), timing[0]
     seconds = math.exp(log_seconds) / model_speed(body, 1)
     duty -= 0 if runs else 0.05 * body.stubbiness * min(like, 1)
-    x = max(width / _HIP_X * np.abs(body.joints[ANKLE, X]).mean(), float(narrowest(body, runs)))
+    x = max(
+        width / _HIP_X * np.abs(body.joints[ANKLE, X]).mean(),
+        float(narrowest(body, runs)) + _SPARE * body.height * (not runs),
+    )
     columns = np.broadcast_arrays(seconds, duty, lead, SIDES * x, body.joints[ANKLE, Y], SIDES * toe_out)
     pelvis = tables[:, OFFSET] * body.leg_length / LEG_LENGTH
     return Cycle(speed, np.stack(columns, axis=1), feet * foot_scales(body), pelvis, _rotations(body, tables, runs))
