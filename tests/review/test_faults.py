@@ -82,9 +82,9 @@ def test_walking_running_climbing_and_standing_are_clean(clean):
 
 @pytest.mark.parametrize("agent", [NEAR, STANDER])
 def test_a_slide_is_one_problem_at_its_fastest_frame(clean, agent):
-    spoilt = clean.moved(agent, [60, 64, 65, 70], [(0, 0, 0), (0, 0.06, 0), (0, 0.1, 0), (0, 0.16, 0)])
+    spoilt = clean.moved(agent, [58, 62, 63, 68], [(0, 0, 0), (0, 0.06, 0), (0, 0.1, 0), (0, 0.16, 0)])
     (problem,) = clean.problems(spoilt)
-    assert found([problem]) == [("slide", agent, 65)] and problem["frames"] == [61, 70]
+    assert found([problem]) == [("slide", agent, 63)] and problem["frames"] == [59, 68]
     assert (16 if agent == STANDER else 8) - 0.5 < problem["size"] < 16.5 and problem["unit"] == "cm"
 
 

@@ -7,6 +7,7 @@ from dataclasses import MISSING, dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .capture_files import capture_files
 from .clock import STEPS_A_SECOND
@@ -17,10 +18,12 @@ from .notes import Lock, Member, Note, ShotText
 from .operations import Call, Operation, Who, parts_of
 from .output import MODES, Output
 from .places import GroundLabel, Place, Seeded
-from .playable import PlayableClip
 from .replays import Replay
 from .settings import Control, Setting, declare
 from .things import KIND_CONTROL, PEOPLE, USER, Contact, Thing
+
+if TYPE_CHECKING:  # it needs numpy, which checking a shot does without
+    from .playable import PlayableClip
 
 FORMAT_VERSION = 1
 DEFAULT_FPS = 24.0
@@ -289,7 +292,7 @@ class Shot:
     understanding: tuple[str, ...] = field(default=(), compare=False)  # how the scripts were read, line by line
     output: Output = field(default_factory=Output)
     user: str | None = None  # an object or a group; None: the scene's camera
-    clip_seconds: tuple[PlayableClip, ...] | None = None  # what `play` may play, once read
+    clip_seconds: "tuple[PlayableClip, ...] | None" = None  # what `play` may play, once read
     pre_roll: float = declare(
         Setting("number", 0.0, (0, 600), "s", "Pre-roll", verbatim=True),
         "Seconds simulated before the first frame, so that it is already busy.",

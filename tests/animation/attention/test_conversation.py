@@ -1,11 +1,13 @@
 """Turns to speak, and the gestures, looks and mouths that go with them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from tests.support.watching import Watched
 from vh_addon.animation import facial
-from vh_addon.animation.attention import wordless_turns
+from vh_addon.animation.attention import with_attentions, wordless_turns
 from vh_addon.animation.skills.arm import depth_in
 from vh_addon.character.mannequin.builds import BUILDS
 from vh_addon.character.skeleton import CHEST, ELBOW, PELVIS, WRIST
@@ -67,6 +69,15 @@ def test_one_alone_just_talks_with_hands_clear_of_the_body_and_never_the_same(bu
     points = rotate(inverse(turns[:, CHEST, None]), points - places[:, CHEST, None]) / scale
     assert depth_in(shot.rig.girth, points + shot.rig.body.joints[CHEST])[raised(shot, 0)].max() < 0
     assert min(np.abs(points[lag:] - points[:-lag]).mean() for lag in range(40, 400, 2)) > 0.015
+
+
+@pytest.mark.parametrize(("facing", "chat"), [(180, True), (0, False)])
+def test_companions_chat_face_to_face_and_never_with_a_back(facing, chat):
+    places = "places: {marks: {points: [[0, 0, 0], [1.1, 0, 0]], facing: 0}}\n"
+    shot = Watched(places + "groups: [{name: two, count: 2, party: 2, spawn: marks}]", 20)
+    take = replace(shot.take, attentions={}, headings=np.zeros_like(shot.take.headings))
+    take.headings[:, take.positions[0, :, 0].argmax()] = np.radians(facing)
+    assert any(wordless_turns(with_attentions(take, [0, 1]), agent) for agent in range(2)) == chat
 
 
 def test_a_line_has_the_floor():

@@ -65,6 +65,11 @@ def test_nobody_repeats_themselves_or_another(minute):
         assert min(np.linalg.norm(moments[lag:] - moments[:-lag], axis=1).mean() for lag in range(6, 80)) > 0.03
 
 
+def test_all_is_the_default():
+    (_, (asked,)), (_, (usual,)) = (waiters(keys, count=1, seconds=4) for keys in ("idles: All", ""))
+    assert np.array_equal(asked.joints, usual.joints)
+
+
 def test_the_free_leg_has_the_dropped_hip_and_the_bent_knee():
     for each in waiters("idles: weight", seconds=40)[1]:
         tilt = each.joints[:, HIP[1], 2] - each.joints[:, HIP[0], 2]

@@ -15,10 +15,10 @@ from .chance import ALWAYS, between, chance
 from .senses import BUSY, DOWN, LINE, RUNS, STARTLED, STILL, TOLD, Cast, Instant, Script, apart, faces, near, sees
 
 EARSHOT, _FACE_TO_FACE = 3.0, 2.2  # metres
-_FACING = math.cos(math.radians(30))
+_FACING, _ABREAST = math.cos(math.radians(30)), math.cos(math.radians(115))  # nobody chats with a back
 # Seconds. A gap below 0 is an overlap.
 _TURN, _LONGEST, _GAP, _OVERLAP, _GOING_ON = 3.4, 11.0, (-0.45, 0.7), 0.45, (1.0, 1.8)
-_LULL, _LULLS_STANDING, _LULLS_WALKING = (4.0, 14.0), 0.1, 0.3  # and the share of turns that one follows
+_LULL, _LULLS_STANDING, _LULLS_WALKING = (4.0, 14.0), 0.2, 0.3  # and the share of turns that one follows
 _TALKATIVE, _BEGINS, _LENGTH, _SPREAD, _LULLS, _LULL_LENGTH, _PAUSE, _UNDER_WAY = range(8)
 
 
@@ -44,7 +44,8 @@ def speaks(floor: Floor, agent: int, tick: int) -> bool:
 def are_company(now: Instant, cast: Cast, floor: Floor, one: int, other: int) -> bool:
     """Whether two who are within earshot would talk with each other."""
     if cast.parties[one] >= 0 and cast.parties[one] == cast.parties[other]:
-        return True
+        unbidden = max(floor.ranks[one], floor.ranks[other]) <= CHATS
+        return not unbidden or min(faces(now, one, other), faces(now, other, one)) > _ABREAST
     if min(floor.ranks[one], floor.ranks[other]) >= TALKS:
         return bool(min(cast.parties[one], cast.parties[other]) < 0)
     if not (cast.meets[one] or cast.meets[other]) or max(now.speeds[one], now.speeds[other]) > STILL:

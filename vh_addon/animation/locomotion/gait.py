@@ -32,7 +32,6 @@ _COMFORTABLE_REACH = 0.994
 WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each trunk joint's part of their yaw
 _WITH_THE_FEET = (0.55, 0.35, 0.15, 0.15, 0, 0, *[0.15] * 8)
 _SHORTER_ON_STAIRS = 0.92
-_AS_FITTED = 0.8
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
 
@@ -112,8 +111,6 @@ def pose_gait(
 
     hips = hip_positions(body, pelvis, trunk[:, PELVIS])
     authored = blend.authored()
-    if style.walker.fitted:  # its sharpness is meant, as a clip's is
-        authored = np.maximum(authored, _AS_FITTED * (1 - path[:, STEEPNESS]))
     calm = (40 + 10 * np.square(path[:, SPEED])) * (1 + 0.6 * authored)
     legs = [Leg(side, body.soles[side], _COMFORTABLE_REACH * body.leg_length, calm, hips[side]) for side in range(2)]
     feet = [move_foot(ground, leg, steps, blend, style.scale, times) for leg in legs]

@@ -70,9 +70,9 @@ STYLES = {
     ),
 }  # fmt: skip
 _HEAVY = Adjustment(
-    cadence=0.02, stance=0.012, width=0.035, toe_out=2.5, foot_roll=-0.1, bob=-0.15, sway=0.006, waddle=1.2, lean=-1.5
+    cadence=0.02, stance=0.012, width=0.028, toe_out=2.5, foot_roll=-0.1, bob=-0.15, sway=0.006, waddle=1.2, lean=-1.5
 )
-_FEMININE = Adjustment(cadence=0.025, width=-0.018, toe_out=-2, hip_drop=0.3, waddle=-0.3, arms_out=-1.5, elbows=-2)
+_FEMININE = Adjustment(cadence=0.025, width=-0.014, toe_out=-2, hip_drop=0.3, waddle=-0.3, arms_out=-1.5, elbows=-2)
 _ROWS = {name: np.array(astuple(each)) for name, each in {**STYLES, "heavy": _HEAVY, "feminine": _FEMININE}.items()}
 
 

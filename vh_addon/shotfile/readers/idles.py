@@ -11,8 +11,10 @@ _NAMES = {name: name for name in (*IDLES, NO_IDLES)} | {word: NO_IDLES for word,
 _ENTRY = re.compile(r"\s*(.*?)[\s:=]*([-+]?[\d.][\d.e+-]*)?\s*", re.DOTALL)
 
 
-def read_idles(fields: Fields, node: Node) -> str:
+def read_idles(fields: Fields, node: Node) -> str | None:
     """Read a name, a list, names with weights, or a line such as "folded 2, pockets", and return them as that line."""
+    if isinstance(node, ScalarNode) and node.value.strip().casefold() == "all":
+        return None
     weights: dict[str, float] = {}
     for item in fields.one_or_more(node):
         for key, weight in fields.pairs(item, "idles") if isinstance(item, MappingNode) else _entries(fields, item):
