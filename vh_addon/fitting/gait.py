@@ -39,6 +39,7 @@ _IN_A_STREET = 0.4  # of how far out the arms go, which a suit of markers and an
 _AT_EASE = 0.6  # of runs, many of which are acted dashes
 _WIDTHS = 1.05  # shoes cannot go as near as markers, so the narrowest steps are lost in playing
 _SWINGS = 1.15  # the widest were left out as odd
+_FREE_ARMS = 0.8  # of how elbows and the two arms differ; pockets and phones give the rest
 _LARGER = 0.3
 _SLOWEST = 0.55  # m/s; any slower is a start or a stop
 _LAME = 0.25  # the log of one step's time over the other's
@@ -171,10 +172,12 @@ def _personal(people: Floats, runs: bool) -> Floats:
     """The part of their differences that is the people's, and not their skeletons' or their errands'."""
     uneven, whole = np.full(SIZE, _UNEVEN_LEGS), np.full(SIZE, _AT_EASE if runs else 1.0)
     parts_of(uneven).trunk[:, 1:OFFSET] = 1
+    parts_of(uneven).trunk[1:, SHOULDER, X] = _FREE_ARMS
     trunk, _, timing = parts_of(whole)
     trunk[0, : HEAD + 1] *= _OF_THE_PERSON
     trunk[:, SHOULDER, Y] *= _IN_A_STREET
     trunk[1:, SHOULDER, X] *= _SWINGS
+    trunk[0, ELBOW, X] *= _FREE_ARMS
     timing[:, :WIDTH] *= _OF_THE_PERSON
     timing[:, LEAD] *= _OF_THE_PERSON  # twice: it is also where the contact was found
     timing[:, WIDTH] *= _WIDTHS

@@ -195,6 +195,13 @@ def test_a_clip_that_is_named_for_a_role_wins_over_the_library(few):
     assert not captured[: 4 * 24].any() and captured[7 * 24 :].min() == 1
 
 
+def test_a_groups_idles_win_over_the_librarys_waiting(few):
+    take = errand("[{wait: 4}, {go_to: b}]", 12)
+    take = replace(take, shot=replace(take.shot, groups=(replace(take.shot.groups[0], idles="phone"),)))
+    captured = matched(take, 0, castings_with(take, few)[0]).captured
+    assert not captured[: 4 * 24].any() and captured[7 * 24 :].min() == 1
+
+
 @pytest.mark.long
 def test_the_body_keeps_near_its_path_and_nearer_between_walls(accad):
     corridor = [wall((-8, y), (8, y)) for y in (-0.3, 0.3)]

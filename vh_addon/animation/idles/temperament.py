@@ -12,7 +12,7 @@ from ..context import PoseContext
 from .props import phone_hand, props_of
 from .repertoire import PHONE, POCKET, Idle
 
-_WALKING = ((POCKET, 0.08), (PHONE, 0.02))  # the share of people who walk so
+_WALKING = ((POCKET, 0.06), (PHONE, 0.015))  # the share of people who walk so
 _STRIDES = {"posture": (5**0.5 - 1) / 2, "change": 2**0.5 - 1, "habit": 3**0.5 - 1, "leisure": math.e - 2}
 _TASTE = 0.9  # the spread of the log of a weight among people
 _WITH_A_PHONE = {"phone": 3, "hanging": 1, WEIGHT: 1, FEET: 1}  # all that one does with a real one in hand

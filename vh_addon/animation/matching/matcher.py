@@ -82,7 +82,10 @@ class _Matcher:
         context = self.context
         excused = spoken_for(context, self.tick_times - LEAD_IN + context.times[0])
         speeds = smooth(self.path[:, SPEED], 3) / math.sqrt(context.body.height / 1.75)
-        for role in {clip.role for clip in context.casting.character.clips} & _ROLES.keys():
+        roles = {clip.role for clip in context.casting.character.clips}
+        if context.take.shot.groups[context.take.groups[context.agent]].idles is not None:
+            roles.add("idle")  # the shot has said how they wait
+        for role in roles & _ROLES.keys():
             excused |= (speeds > _ROLES[role][0]) & (speeds <= _ROLES[role][1])
         return excused[: self.ticks]
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Floats
+from ...character.joint_limits import within_limits
 from ...character.skeleton import (
     CHEST,
+    ELBOW,
     HEAD,
     HIP,
     JOINTS,
@@ -19,9 +21,12 @@ from ...character.skeleton import (
     Body,
     Poses,
     joint_positions,
+    to_local,
+    to_world,
 )
 from ...maths.filters import clamp, derivative, overacceleration_weight, smooth, smoothstep
 from ...maths.rotations import compose, from_axes_angles, from_euler, nlerp, normalise, rotate
+from ...shot.joints import USUAL_LIMITS
 from ..context import PoseContext
 from ..limbs import ARM_JOINTS, BACK, FOOT_JOINTS, LEG_JOINTS
 from ..locomotion.arm_clearance import clear_arms
@@ -37,6 +42,7 @@ from .playback import Played
 
 _INTO_A_HILL = (0.5, 0.8, 1, 1, 0.8, 0.4, *[1, 0, 0, 0] * 2)  # each trunk joint's part of the lean
 _FINGERTIPS = np.array([0, 0, -0.22])  # legs from the wrist
+_ELBOWS = {JOINTS[joint]: USUAL_LIMITS[JOINTS[joint]] for joint in ELBOW}
 
 
 class Span(NamedTuple):
@@ -85,6 +91,7 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     for side, foot in enumerate(feet):
         leg = calm_leg(body, side, hips[side], ankles[side], foot.knee_yaw, foot.swing, calm, rate)
         rotations[:, [*LEG_JOINTS[side], *FOOT_JOINTS[side]]] = np.stack([*leg, foot.rotation, foot.toe_rotation], 1)
+    rotations = to_world(within_limits(to_local(rotations), _ELBOWS, rate))  # a cut can fold one further
     if any(ends):
         pelvis = model.pelvis + ours[:, None] * (pelvis - model.pelvis)
         rotations = nlerp(model.rotations, rotations, ours[:, None])
