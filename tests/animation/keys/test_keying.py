@@ -50,7 +50,7 @@ def played(keys, count):
 
 def corners(performance, scale, metres=1.0):
     """(frames, bones, 3, 3): points as far from each bone's head as its skin reaches."""
-    locations, eulers, (turns, moves), _ = performance
+    locations, eulers, (turns, moves), *_ = performance
     facing = compose(*(from_axis_angle(axis, eulers[:, axis].astype(float)) for axis in (Z, Y, X)))
     posed = {-1: (locations.astype(float) * metres / scale, facing, np.zeros(3))}
     for bone, parent in enumerate(BONES.parents):

@@ -18,9 +18,10 @@ def test_feet_stay_planted_through_standing_skills(data, tmp_path):
     assert figures["jolt_max_m_s2"] <= 100
 
 
-def test_one_who_falls_lies_on_the_slope(tmp_path):
+@pytest.mark.parametrize("gait", ["usual", "old"])
+def test_one_who_falls_lies_on_the_slope(tmp_path, gait):
     (tmp_path / "slope.obj").write_text("v -20 -8 20\nv 40 7 20\nv 40 13 -20\nv -20 -2 -20\nf 1 2 3 4\n")
-    bake(write(tmp_path, alone("fall", 3, "scene: slope.obj")))
+    bake(write(tmp_path, alone(f"fall, gait: {gait}", 3, "scene: slope.obj")))
     bpy.context.scene.frame_set(60)
     x, y, z = skin(agents()[0]).T
     above = z - 0.25 * x - 0.15 * y

@@ -48,6 +48,7 @@ def test_picked_in_the_sidebar(scene):
     clip.role, clip.action = "walk", key_clip(bpy.data.objects["Donor"], "Walk", made_clips.walk())
     group.count = 1
     assert bpy.ops.vh.bake() == {"FINISHED"}
+    scene.frame_start = 18  # once the clip has taken over from standing
     shoulders, elbows = joint_paths(agents()[0], "arm_l", "arm_r", "forearm_l", "forearm_r").reshape(2, 2, -1, 3)
     widths = [np.linalg.norm(np.subtract(*pair), axis=1) for pair in (shoulders, elbows)]
     across = np.abs(np.einsum("fi,fi->f", np.subtract(*elbows), np.subtract(*shoulders))) / widths[0]

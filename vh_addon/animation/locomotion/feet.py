@@ -132,8 +132,9 @@ def _calm(curves: Floats, own: Floats, samples: FootSamples, leg: Leg, rate: flo
 
 _GRAZE = 0.02  # metres of rise that a foot may lack
 _REACH = 0.45  # metres above a sole from which the ground is looked for
-_ASIDE = np.exp(2j * np.pi * np.arange(8) / 8) * np.array([0.04, 0.08, 0.13])[:, None]
+_ASIDE = np.exp(2j * np.pi * np.arange(8) / 8) * np.array([0.04, 0.08, 0.13, 0.18])[:, None]
 _WAYS = np.array([(way.real, way.imag, 0) for way in (0, *_ASIDE.ravel())])
+_TO_SWERVE = 0.1  # the least seconds
 _EFFORT = 0.15  # what a metre aside costs, in metres of depth
 
 
@@ -145,7 +146,7 @@ def _detour(ground: Ground, soles: Floats, lacking: Floats, steps: Ints, swing: 
     offsets, blocked = np.zeros((len(soles), 3)), (lacking > _GRAZE) & (swing > 0)
     for step in np.unique(steps[blocked]).tolist():
         rows = np.flatnonzero((steps == step) & (swing > 0))
-        free = smoothstep(np.minimum(swing[rows], 1 - swing[rows]) / 0.2)
+        free = smoothstep(np.minimum(swing[rows], 1 - swing[rows]) / max(0.2, _TO_SWERVE * rate / len(rows)))
         tried = _WAYS[:, None] * (running_max(blocked[rows].astype(float), 0.08 * rate) * free)[:, None]
         points = soles[rows] + tried[:, :, None]
         depths = np.maximum(ground_heights(ground, points, _REACH) - points[..., 2] - _GRAZE / 2, 0).max(axis=2)

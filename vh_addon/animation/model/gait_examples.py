@@ -25,7 +25,7 @@ _LEAN = (1, 1, 1, 1, 0.7, 0.4)  # each joint of the spine's part
 _HIGHEST = (-0.012, -0.012)
 _NEARER = 0.02  # of a step: that is higher than most skeletons walk, so a foot must land this much nearer
 # When a walker's foot, and its toes, lie flat. Markers on a shoe never quite do.
-_FLAT = smoothstep((PHASES[:, None] - 0.04) / 0.2) * smoothstep(((0.8, 1.0) - PHASES[:, None]) / (0.35, 0.15))
+_FLAT = smoothstep((PHASES[:, None] - 0.04) / 0.2) * smoothstep(((0.8, 1.08) - PHASES[:, None]) / (0.35, 0.15))
 _FREE = smoothstep((0.5 - np.abs(PHASES - 1.5)) / 0.2)  # a foot gathers its speed, and loses it, in the air
 
 

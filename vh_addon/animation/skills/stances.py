@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...behaviour.entries.stances import FALL, FALLING, JUMP, KICK
-from ...character.skeleton import ANKLE, CHEST, ELBOW, HEAD, HIP, NECK, SHOULDER, SIDES, WRIST, Poses
+from ...character.skeleton import ANKLE, CHEST, ELBOW, HEAD, HIP, NECK, PELVIS, SHOULDER, SIDES, WAIST, WRIST, Poses
 from ...maths.filters import monotone_curve, smoothstep
 from ...maths.rotations import IDENTITY, X, Y, compose, from_axis_angle, inverse, nlerp, rotate
 from ...world.geometry.ground import drop_to_surface
@@ -136,6 +136,9 @@ def fall(context: SkillContext) -> Poses:
     flat = monotone_curve({0: 0, 0.42: 0, 0.62: 0.3, 0.9: 1, 1: 1}, done)
     hunch = monotone_curve({0: 0, 0.36: 1, 0.6: 0.8, 0.92: 0.05, 1: 0}, done)
     tip = (8 + 20 * rising) * hunch * (1 - flat) + (np.degrees(slope) - 90) * flat
+    # A stoop or a sway back of one's own would put the head in the air, or in the ground.
+    editor.local[:, PELVIS] = nlerp(editor.local[:, PELVIS], context.facing, flat)
+    editor.local[:, WAIST : HEAD + 1] = nlerp(editor.local[:, WAIST : HEAD + 1], IDENTITY, flat[:, None])
     _lean(context, editor, tip, (28 + 16 * rising) * hunch)
     editor.tip(about_body_axis(context, Y, -roll * flat))
     editor.add(NECK, 22 * hunch * flat - 4 * flat)

@@ -22,10 +22,10 @@ from .set_up import ShotOperator, add_group
 _LISTS = [
     ("CAST", "Cast", "A character in the active group's cast"),
     ("CLIPS", "Clips", "A clip of the active character"),
-    ("MOTION", "Motion", "A folder or file of the active character's motion library"),
     ("MESHES", "Meshes", "A choice of mesh for the active character"),
     ("MATERIALS", "Materials", "A choice of material for the active character"),
     ("PROPS", "Props", "A prop that the active character carries"),
+    ("MOTION", "Motion", "A folder or file of the active character's motion library"),
 ]
 _ACTIVE_CHARACTER: Needs = {"Select a character": lambda context: active_character(context.scene)}
 
