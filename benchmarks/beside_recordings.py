@@ -112,7 +112,7 @@ def _talking(folder: Path) -> Iterator[Image.Image]:
     times, pair = _RATE * np.linspace(2, 23, 8), []
     for name, yaw, y in zip(names, (0, np.pi), (0, -1.1)):
         poses = _recorded(folder, name)
-        skin = _skin(poses, times % len(poses.pelvis), yaw - float(np.median(headings(poses))))
+        skin = _skin(poses, np.fmod(times, len(poses.pelvis)), yaw - float(np.median(headings(poses))))
         pair.append(skin + np.array([0, y, 0]) - np.median(skin, axis=(0, 1)) * (1, 1, 0))
     yield strip("Recorded apart: a talker and a listener, every 3 s", *pair, yaw=62, size=(200, 250))
     yield strip("Ours: a conversation", *(_skin(poses, times, 0) for poses in ours), yaw=62, size=(200, 250))

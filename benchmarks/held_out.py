@@ -47,7 +47,7 @@ def joint_angles(body: Body, poses: Poses) -> Floats:
     def of(joints: Sequence[int]) -> Floats:
         return np.stack([angles_of(joint, local_rotation(rotations, joint)) for joint in joints], axis=1)
 
-    bends, spreads = of(np.ravel([*BENDS.values()]))[..., 0], of([*HIP, *SHOULDER, *COLLAR])[..., 1]
+    bends, spreads = of(np.ravel([*BENDS.values()]).tolist())[..., 0], of([*HIP, *SHOULDER, *COLLAR])[..., 1]
     return np.column_stack([bends, spreads, of(range(1, HEAD + 1)).reshape(len(bends), -1)])
 
 

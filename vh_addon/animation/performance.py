@@ -38,7 +38,7 @@ from .locomotion.footsteps import SPEED
 from .locomotion.gait import LEAD_IN, root_trajectory
 from .skills import lay_over, shape_fingers
 from .skills.mood import with_mood
-from .sources import locomote
+from .sources import BaseMotion, locomote
 
 _TURNING = 0.2  # metres that count as much as a radian
 _EDGE_STEPS = 2  # over which the velocity of appearing or leaving is measured
@@ -197,27 +197,11 @@ def _pose(
             channels = layer_creature_clips(asset, channels, path, plays, own, times, fps, stirs)
         return Performance(positions / metres_per_unit, eulers, channels)
 
-    context, body = PoseContext(take, agent, casting, asset, trajectory, path, times), asset.rig.body
-    motion = locomote(context)
-    if take.moods is not None and (moods := take.moods[:, agent].astype(float)).any():
-        rotations = with_mood(motion.poses.rotations, sample(moods, times / STEP), fps)
-        motion = motion._replace(poses=Poses(motion.poses.pelvis, rotations))
-    poses = with_idles(context, motion)
-    clips, seated = casting.variant.in_place_clips, in_posture(gestures if plays else (), times)
-    if plays:
-        poses = layer_clips(context, poses, stirs, seated)
-    poses = roll_feet_into_range(
-        ground, body, scale, poses, roll_weights(positions, fps), dict(casting.character.joints)
-    )
+    context = PoseContext(take, agent, casting, asset, trajectory, path, times)
     if asset.hands and uses_hands(gestures):
-        handwork = HandLayer(body, asset.hands, scale, gestures, shapes, path, times, fps)
-    standing, poses = poses, lay_over(context, poses, handwork)
-    if plays and seated.any():
-        played = to_local((handwork.carry(standing) if handwork else standing).rotations)
-        played = within_limits(played, limits_with(casting.character.joints), fps)
-        weight = seated * lay_out(plays, clips, times, stirs)[1]
-        poses = with_played_arms(ground, body.scaled(scale), poses, played, weight, gestures, times, fps)
-    poses = with_attention(context, poses, motion.captured)
+        handwork = HandLayer(asset.rig.body, asset.hands, scale, gestures, shapes, path, times, fps)
+    motion = locomote(context)
+    poses = _layered(context, motion, stirs, roll_weights(positions, fps), handwork)
     # Blender rounds keys to float32, half a millimetre at 5 km. Bones are posed from the rounded values, to cancel it.
     locations = (positions / metres_per_unit).astype(np.float32)
     undo = from_axis_angle(Z, -eulers[:, 2].astype(np.float64))
@@ -231,3 +215,25 @@ def _pose(
     if handwork:
         handwork.close_fingers(channels)
     return Performance(locations, eulers, channels, tuple(handwork.misses if handwork else ()), motion.from_library)
+
+
+def _layered(
+    context: PoseContext, motion: BaseMotion, stirs: Floats, rolling: Floats, handwork: HandLayer | None
+) -> Poses:
+    """A humanoid's locomotion with, in turn, its mood, idles, played clips, skills and attention."""
+    take, casting, gestures, plays = context.take, context.casting, context.gestures, context.plays
+    ground, times, fps, limits = context.ground, context.times, context.fps, casting.character.joints
+    if take.moods is not None and (moods := take.moods[:, context.agent].astype(float)).any():
+        rotations = with_mood(motion.poses.rotations, sample(moods, times / STEP), fps)
+        motion = motion._replace(poses=Poses(motion.poses.pelvis, rotations))
+    poses, seated = with_idles(context, motion), in_posture(gestures if plays else (), times)
+    if plays:
+        poses = layer_clips(context, poses, stirs, seated)
+    standing = roll_feet_into_range(ground, context.asset.rig.body, casting.style.scale, poses, rolling, dict(limits))
+    poses = lay_over(context, standing, handwork)
+    if plays and seated.any():
+        played = to_local((handwork.carry(standing) if handwork else standing).rotations)
+        played = within_limits(played, limits_with(limits), fps)
+        weight = seated * lay_out(plays, casting.variant.in_place_clips, times, stirs)[1]
+        poses = with_played_arms(ground, context.body, poses, played, weight, gestures, times, fps)
+    return with_attention(context, poses, motion.captured)

@@ -71,7 +71,7 @@ def fit_gait(captures: Sequence[Capture]) -> dict[str, Floats] | None:
 
 def gait_arrays(samples: Sequence[Sample]) -> dict[str, Floats] | None:
     """Do as `fit_gait` does, from the strides."""
-    arrays = {}
+    arrays = dict[str, Floats]()
     for runs, kind in enumerate(KINDS):
         if (space := fit_space([sample for sample in samples if sample.example.runs == runs])) is None:
             return None
@@ -120,8 +120,8 @@ def fit_space(samples: Sequence[Sample]) -> GaitSpace | None:
     if not runs:
         differences = np.array([at_usual_vigour(each, speed, usual) for each, speed in zip(differences, speeds)])
 
-    people, shares = _means(differences, takes, weights), np.bincount(takes, weights)
-    people, shares = np.concatenate([people, mirrored(people)]), np.tile(shares, 2) / 2
+    people = _means(differences, takes, weights)
+    people, shares = np.concatenate([people, mirrored(people)]), np.tile(np.bincount(takes, weights), 2) / 2
     others = _exaggerations(mean)
     components = _components(np.vstack([people, others]), np.append(shares, np.ones(len(others))), NUMBERS[runs])
     limits = np.array([np.percentile(speeds, 2), usual, np.percentile(speeds, 98)])

@@ -30,7 +30,7 @@ class _Move(NamedTuple):
 
 def fit_sitting(captures: Sequence[Capture]) -> dict[str, Floats] | None:
     """Return mean curves of sitting down and of getting up, and the chief ways in which the trunk's differ."""
-    moves, fitted = [move for capture in captures for move in _moves(capture)], {}
+    moves, fitted = [move for capture in captures for move in _moves(capture)], dict[str, Floats]()
     for name, is_down in (("sit", True), ("rise", False)):
         if len(own := [move for move in moves if move.is_down == is_down]) < _FEWEST:
             return None

@@ -28,7 +28,7 @@ def walkers_of(take: Take, agents: Ints, character: Character, asset: CharacterA
     seeds, shape = draw(seed, group.seed_name, "walker", numbers).tolist(), build_of(asset, build)
     years = [None if math.isnan(age) else age for age in ages.tolist()]
     places = zip(repeat(draw_one(seed, group.seed_name, "walkers", 0)), numbers.tolist())
-    return [Walker(*own, *shape, fitted, place) for *own, place in zip(seeds, styles, years, places)]
+    return [Walker(own, style, age, *shape, fitted, at) for own, style, age, at in zip(seeds, styles, years, places)]
 
 
 @lru_cache(maxsize=256)

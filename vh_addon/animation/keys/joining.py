@@ -41,7 +41,7 @@ def in_step(
     legs = (
         np.flatnonzero(asset.rig.joints >= TRUNK) if isinstance(asset, Humanoid) else np.arange(len(asset.bones.names))
     )
-    cells = np.ix_([max(count - 1 - round(0.1 * fps), 0), count - 1], legs)
+    cells = np.ix_(np.array([max(count - 1 - round(0.1 * fps), 0), count - 1]), legs)
 
     def likeness(other: Performance) -> float:
         return float(np.abs((old.channels.rotations[cells] * other.channels.rotations[cells]).sum(axis=-1)).sum())

@@ -93,8 +93,8 @@ class LockedRigs:
         played = [each.clip for each in (*casting.clips, *self._posed.plays.get(agent, ()))]
         played += [each.detail for each in self._posed.gestures.get(agent, ()) if isinstance(each.detail, Clip)]
         clips = {clip.key: self._clips[key] for clip in played if (key := (casting.character, clip)) in self._clips}
-        clips |= {"library": self._library_size(casting.character.motion)} if casting.character.motion else {}
-        return json.dumps({"clips": clips, "looks": looks_of(AgentIn(self._kept, agent), self._posed)})
+        library = {"library": self._library_size(casting.character.motion)} if casting.character.motion else {}
+        return json.dumps({"clips": {**clips, **library}, "looks": looks_of(AgentIn(self._kept, agent), self._posed)})
 
     def hold(
         self, agent: int, casting: AgentCasting, pose: Callable[[AgentCasting], Performance], gains_detail: bool
@@ -162,6 +162,7 @@ class LockedRigs:
             return locked if locked < shared and do_alike(then, now, (locked - 1) / shot.frame_rate) else 0
         # A shot that was cut short has kept the rest of its keys, which a named take may still ask for.
         action = baked_action(self._previous.agents[self._kept.member(agent)].armature)
+        assert action
         keyed = min(locked, int(action.frame_range[1]) - shot.frame_range.start + 1)
         is_on_path = np.allclose(old.locations[shared:keyed], new.locations[shared:keyed], 0, _SAME / self._unit)
         return max(keyed, shared) if is_on_path else shared
@@ -221,7 +222,7 @@ class LockedRigs:
 
     def actions(self) -> dict[bpy.types.Action, int]:
         """Return the actions that stay, of rigs, faces and what is carried, each with how many of its frames do."""
-        found = {}
+        found = dict[bpy.types.Action | None, int]()
         for member, frames in self.held.items():
             rig, parts = self._previous.agents[member]
             found |= dict.fromkeys([baked_action(rig), *(baked_actions_of(part)[1] for part in parts)], frames)
