@@ -16,7 +16,7 @@ SHRUG = register_skill(
     SkillSpec("shrug", ARMS["both"], arm={"elbow": (110, 0, 0)}, lead_in=0.4, head="steady", verbs="shrug")
 )
 
-@action(times=_times(1), cycle=_cycle(1, 0.5))
+@action(times=_times(1), cycle=cycle_of(SHRUG, 0.5))
 def shrug(crowd, agents, times, cycle, memo):
     """Shrug."""
     return _rounds(crowd, agents, SHRUG, times, cycle, memo)

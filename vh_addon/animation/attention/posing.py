@@ -44,6 +44,7 @@ from .following import (
 )  # fmt: skip
 
 _SPEEDS, _EASES = (0.15, 0.7, 1.9, 3.2, 6.0), (1, WALKING, WALKING, 0.2, 0)  # m/s, and how freely one looks about
+_HURRYING = (1.5, 1.8)  # m/s
 _EYES = 0.93  # of the height
 _EYE_PITCH = np.radians(15)  # any further, and the whites show, as the lids do not follow
 _UPRIGHT = (0.55, 0.8)  # cosines of the chest's tilt, below which one is lying or bent double
@@ -144,6 +145,8 @@ def _freedom(context: PoseContext, chest: Floats) -> Floats:
             weight = smoothstep((times[rows] - start) / HAND_OVER + 1) * smoothstep(1 + (end - times[rows]) / 0.8)
             head[rows] *= 1 - of_head * weight
             trunk[rows] *= 1 - of_trunk * weight
+    if context.path[:, SPEED].max() > _HURRYING[0]:  # pumping arms would be jerked by a chest that turned under them
+        trunk *= 1 - smooth(np.interp(context.path[:, SPEED], _HURRYING, (0, 1)), 0.4 * context.fps)
     if idles := idle_claims(context):
         free *= 1 - idles.head, 1 - 0.5 * idles.trunk
     return free * (head > 1e-9)

@@ -14,6 +14,7 @@ _CLEARANCE = 0.03
 _MOST_AT_WRIST, _MOST_AT_ELBOW, _MOST_AT_SHOULDER = 1.1, 2.0, 1.5  # radians
 _LONG = 0.3  # metres
 _SECONDS = 0.4
+_HAND = 0.1  # of the height
 
 
 def clear_arms(
@@ -47,6 +48,16 @@ def clear_arms(
                 raised = running_max(angle_needed(ground, pivots, axes, held, most, _CLEARANCE), _SECONDS * rate)
                 rotations[:, joint:] = compose(from_axes_angles(axes, raised)[:, None], rotations[:, joint:])
         trunk[:, arm] = rotations
+
+
+def calm_bare_arms(body: Body, trunk: Floats, calm: Floats, rate: float) -> None:
+    """Smooth the arms, in place, where a hand would whip, as when a run's swing meets a quick step of a walk."""
+    for arm in ARM_JOINTS:
+        bones = np.diff(body.joints[arm], axis=0, append=body.joints[arm[2:]] - (0, 0, _HAND * body.height))
+        weight = overacceleration_weight(rotate(trunk[:, arm], bones).sum(axis=1), calm, rate)
+        if weight.any():
+            rotations = continuous(trunk[:, arm])
+            trunk[:, arm] = nlerp(rotations, normalise(smooth(rotations, 0.14 * rate)), weight[:, None])
 
 
 def steady_extras(extremes: SkinExtremes, extras: Floats, calm: Floats, rate: float) -> None:

@@ -17,6 +17,7 @@ from ...maths.rotations import compose, inverse
 
 SAMPLES = 65
 PHASES = np.linspace(0, 2, SAMPLES)
+_LOWER_ON_HILLS = 0.6
 _FREE_SWING = 0.2  # half of the radians that an upper arm swings through
 
 # Columns of a foot's table. Angles are in radians, from the footprint; lengths in metres.
@@ -110,7 +111,10 @@ class Blend:
         return self._on_terrain(lambda gaits: gaits.pelvis, phase)
 
     def foot(self, side: int, phase: Floats) -> Floats:
-        return self._on_terrain(lambda gaits: gaits.feet[:, :, side], phase)
+        curves = self._on_terrain(lambda gaits: gaits.feet[:, :, side], phase)
+        if self._steepness.any():  # a heel that kicked up on a hill would pass under the hip, and whip the knee
+            curves[:, LIFT] *= 1 - _LOWER_ON_HILLS * self._steepness * sample(self._gaits.runs, self.cycles)
+        return curves
 
     def _on_terrain(self, tables: Callable[[Gaits], Floats], phase: Floats) -> Floats:
         level = _look_up(tables(self._gaits), self.cycles, phase)

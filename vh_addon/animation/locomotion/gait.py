@@ -17,7 +17,7 @@ from ..model.gait_cycles import TOP_WALK
 from ..model.gait_vector import HIP_HEIGHT, LEG_LENGTH, OFFSET
 from ..model.personal_gait import MEAN_WALKER, GaitTraits, Walker, traits_of
 from ..model.trunk_angles import with_angles_added
-from .arm_clearance import clear_arms, steady_extras
+from .arm_clearance import calm_bare_arms, clear_arms, steady_extras
 from .cycles import FOOTPRINT_X, FOOTPRINT_YAW, SAMPLES, SECONDS, Blend, Gaits, IdleCycle
 from .feet import Leg, between_feet, move_foot
 from .foot_placement import YAW
@@ -32,6 +32,8 @@ _COMFORTABLE_REACH = 0.994
 WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each trunk joint's part of their yaw
 _WITH_THE_FEET = (0.55, 0.35, 0.15, 0.15, 0, 0, *[0.15] * 8)
 _SHORTER_ON_STAIRS = 0.92
+_UNHURRIED = 1.5  # m/s
+_CALM_HANDS, _CALM_KNEES_ON_HILLS = 55, 80  # m/s²
 _LEAST_RATE = 40  # samples a second at which motion is smoothed, whatever the frame rate
 
 
@@ -88,7 +90,7 @@ def pose_gait(
     forward = np.maximum(-rotate(from_axis_angle(Z, -path[:, YAW]), velocity)[:, 1], 0)
     blend = Blend(gaits, forward / quickness, path[:, STEEPNESS], 0.3 * rate)
     phase, stepping = _rhythm(steps, times)
-    activity = smooth(stepping, 0.3 * rate)
+    phase, activity = smooth(phase, 0.05 * rate), smooth(stepping, 0.3 * rate)
 
     turning = derivative(smooth(path[:, YAW], 0.5 * rate), 1 / rate)
     offset, trunk = _stepping_trunk(gaits, blend, phase, forward / quickness, turning)
@@ -130,6 +132,8 @@ def pose_gait(
         dip, ankles = settle(body, hips, feet, rate, hurry, running)
     pelvis[:, 2] -= dip
 
+    if forward.max() > _UNHURRIED * quickness:
+        calm_bare_arms(body, trunk, np.minimum(calm, _CALM_HANDS) * (1 + authored), rate)
     if extremes is not None:
         if len(extremes.hem):
             lift_hem(ground, body, extremes, _trunk_joints(body, pelvis, trunk), slope, path[:, YAW], trunk, rate)
@@ -139,6 +143,7 @@ def pose_gait(
     shown = slice(spare, len(times) - spare, within)
     rotations = np.empty((frames, len(JOINTS) + extras.shape[1], 4))
     rotations[:, :TRUNK], rotations[:, len(JOINTS) :] = trunk[shown], extras[shown]
+    calm = calm - path[:, STEEPNESS] * np.maximum(calm - _CALM_KNEES_ON_HILLS, 0)
     for side, (foot, hip) in enumerate(zip(feet, hip_positions(body, pelvis, trunk[:, PELVIS]))):
         leg = calm_leg(body, side, hip, ankles[side], knee_yaws[side], foot.swing, calm, rate)
         for joint, rotation in zip((*LEG_JOINTS[side], *FOOT_JOINTS[side]), (*leg, foot.rotation, foot.toe_rotation)):

@@ -15,10 +15,11 @@ from ..model.gait_cycles import LONGEST_CONTACT, foot_scales, model_speed, narro
 from ..model.gait_space import gait_spaces, vigour
 from ..model.gait_vector import HIP_HEIGHT, OFFSET, WAVES, waves_at
 from ..model.personal_gait import GaitTraits
-from .cycles import DUTY, FOOTPRINT_X, FOOTPRINT_YAW, LEAD, LIFT, SECONDS, Gaits
+from .cycles import DUTY, FOOTPRINT_X, FOOTPRINT_YAW, LEAD, LIFT, PHASES, SECONDS, Gaits
 
 _ON_CLIPS = 0.45
 _WALKING_DUTY, _RUNNING_DUTY = 0.545, 0.45  # the least and the most
+_LEAST_LIFT = 0.024 * np.sin(np.pi * np.clip(PHASES - 1, 0, 1)) ** 0.75  # metres; a lower heel seems to scuff
 _AT_REST = 0.4  # of how the arms are carried in a walk
 
 
@@ -39,7 +40,8 @@ def personal_gaits(gaits: Gaits, traits: GaitTraits, body: Body) -> Gaits:
     feet, timing = (np.concatenate([traits.own[part], traits.asked[part]]).reshape(4, -1) for part in (1, 2))
     feet = (weights * np.minimum(_vigours(gaits, body), 1)[:, None] @ feet).reshape(gaits.feet.shape)
     own.plain, own.feet = gaits.plain or gaits, gaits.feet + feet * foot_scales(body)
-    own.feet[..., LIFT] = np.maximum(own.feet[..., LIFT], 0.3 * gaits.feet[..., LIFT])
+    skim = np.outer(gaits.modelled, _LEAST_LIFT)[..., None] * foot_scales(body)[LIFT]
+    own.feet[..., LIFT] = np.maximum(own.feet[..., LIFT], np.maximum(0.3 * gaits.feet[..., LIFT], skim))
 
     change, usual = (weights @ timing).reshape(len(weights), 2, -1).T, gaits.timing.T
     change[: gait_vector.WIDTH, :, 0] = 0  # marking time has no manner
