@@ -23,6 +23,7 @@ def shrug(crowd, agents, times, cycle, memo):
 '''
 POSE = """
 from ...behaviour.entries.skills import SHRUG
+from ...character.skeleton import ELBOW
 from .pose_editor import PoseEditor
 
 @pose_of(SHRUG)

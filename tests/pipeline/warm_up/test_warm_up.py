@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import vh_addon
+from vh_addon.pipeline.warm_up import signatures
 from vh_addon.pipeline.warm_up.compiling import kernel_modules
 
 PACKAGE = Path(vh_addon.__file__).parent
@@ -75,6 +76,11 @@ def test_the_rehearsal_calls_every_kernel_in_every_way_that_the_demos_do():
     modules = [".".join(source.relative_to(PACKAGE.parent).with_suffix("").parts) for source in kernel_modules()]
     output = subprocess.check_output([sys.executable, "-c", AUDIT, *modules], cwd=PACKAGE.parent, timeout=1200)
     assert json.loads(output.splitlines()[-1]) == {"unused": [], "missed": []}, "add to pipeline/warm_up/rehearsal.*"
+
+
+def test_every_listed_call_can_be_read():
+    calls = signatures.read_calls()
+    assert len(calls) > 50 and all(len(kinds) == kernel.py_func.__code__.co_argcount for kernel, kinds in calls)
 
 
 def test_the_children_are_ended_on_cancelling_and_are_not_needed_twice(tmp_path):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 
 FILE = Path(__file__).with_suffix(".json")
 _PACKAGE = __name__.rsplit(".", 3)[0]
@@ -50,7 +51,7 @@ def _named(name: str) -> Any:
 
 def _written(kind: Any, records: dict[str, Written]) -> Written:
     if isinstance(kind, numba.types.Array):
-        return f"{kind.dtype} {kind.ndim} {kind.layout}{'' if kind.mutable else ' readonly'}"
+        return f"{_item(kind.dtype, records)} {kind.ndim} {kind.layout}{'' if kind.mutable else ' readonly'}"
     if not isinstance(kind, numba.types.BaseTuple):
         return str(kind)
     fields = [_written(field, records) for field in kind]
@@ -62,6 +63,14 @@ def _written(kind: Any, records: dict[str, Written]) -> Written:
     return name
 
 
+def _item(kind: Any, records: dict[str, Written]) -> str:
+    """A structured array's item goes by the names of its fields."""
+    if not isinstance(kind, numba.types.Record):
+        return str(kind)
+    records[name := ",".join(kind.fields)] = kind.dtype.descr
+    return name
+
+
 def _kind(written: Written, records: dict[str, Written]) -> Any:
     if isinstance(written, list):
         return numba.types.BaseTuple.from_types([_kind(field, records) for field in written])
@@ -69,5 +78,8 @@ def _kind(written: Written, records: dict[str, Written]) -> Any:
         fields = [_kind(field, records) for field in records[written]]
         return numba.types.BaseTuple.from_types(fields, _named(written.rstrip("'")))
     name, *shape = written.split()
-    scalar = numba.boolean if name == "bool" else getattr(numba.types, name)
+    if name in records:
+        scalar = numba.from_dtype(np.dtype([(field, code, *map(tuple, size)) for field, code, *size in records[name]]))
+    else:
+        scalar = numba.boolean if name == "bool" else getattr(numba.types, name)
     return numba.types.Array(scalar, int(shape[0]), shape[1], readonly=len(shape) > 2) if shape else scalar
