@@ -133,7 +133,8 @@ def pose_gait(
     pelvis[:, 2] -= dip
 
     if forward.max() > _UNHURRIED * quickness:
-        calm_bare_arms(body, trunk, np.minimum(calm, _CALM_HANDS) * (1 + authored), rate)
+        of_a_clip = 1 - sample(gaits.modelled, blend.cycles)  # whose arms are as they were made
+        calm_bare_arms(body, trunk, np.minimum(calm, _CALM_HANDS) * (1 + 5 * of_a_clip), rate)
     if extremes is not None:
         if len(extremes.hem):
             lift_hem(ground, body, extremes, _trunk_joints(body, pelvis, trunk), slope, path[:, YAW], trunk, rate)
