@@ -69,10 +69,6 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     root = path[:, : YAW + 1] + np.insert(played.stray, 2, 0, axis=1) * (size, size, 0, 1)
     calm = 52 + 7 * np.square(np.minimum(path[:, SPEED], 3.0))
     feet, pelvis = plant(context.ground, body, local, root, played.contacts, rate, calm)
-    for foot in feet:  # a cut can play a part of a swing twice, which would snatch the foot back
-        if (weight := overacceleration_weight(foot.ankle[:, :2], calm, rate)).any():
-            weight *= smoothstep(5 * np.minimum(foot.swing, 1 - foot.swing))
-            foot.ankle[:, :2] += weight[:, None] * (smooth(foot.ankle[:, :2], 0.16 * rate) - foot.ankle[:, :2])
     yaws = root[:, YAW, None] + np.outer(shoulders, (0, *WITH_THE_SHOULDERS[1:]))
     grade = derivative(smooth(path[:, 2], 0.4 * rate), 1 / rate) / (path[:, SPEED] + 0.2)
     trunk = compose(from_euler(np.outer(clamp(0.3 * grade, -0.02, 0.2), _INTO_A_HILL), 0, yaws), rotations[:, :TRUNK])
@@ -82,7 +78,7 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     if any(ends):
         theirs = model_feet(body, model, path[:, YAW], rate)
         share, *by_foot = shares_of(feet, theirs, ends, body.leg_length, rate * math.sqrt(size))
-        feet, ours = list(map(mixed_foot, feet, theirs, *by_foot)), smoothstep(np.maximum(8 * share, by_foot[0].max(0)))
+        feet, ours = list(map(mixed_foot, feet, theirs, *by_foot)), smoothstep(8 * np.maximum(share, by_foot[0].max(0)))
         pelvis = model.pelvis + share[:, None] * (pelvis - model.pelvis)
         trunk = nlerp(model.rotations[:, :TRUNK], trunk, share[:, None])
 
