@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Floats
-from ...character.skeleton import JOINTS, PELVIS, SHOULDER, TRUNK, Body, Poses, joint_positions
+from ...character.skeleton import CHEST, JOINTS, PELVIS, SHOULDER, TRUNK, Body, Poses, joint_positions
 from ...character.skin_extremes import SkinExtremes, gaps
 from ...maths.filters import clamp, derivative, running_max, sample, smooth, smoothstep
-from ...maths.rotations import Z, compose, from_axis_angle, nlerp, rotate
+from ...maths.rotations import Z, compose, from_axis_angle, nlerp, normalise, rotate
 from ...shot.clock import STEP
 from ...world.geometry.ground import Ground
 from ..limbs import FOOT_JOINTS, LEG_JOINTS
@@ -30,7 +30,9 @@ from .transitions import lean_into_hills, transition_angles
 LEAD_IN = 1.5  # seconds of standing before the first frame, so that a first step can be under way on it
 _COMFORTABLE_REACH = 0.994
 WITH_THE_SHOULDERS = (0.45, 0.6, 0.8, 1, 0.55, 0.15, *[1] * 8)  # each trunk joint's part of their yaw
-_WITH_THE_FEET = (0.55, 0.35, 0.15, 0.15, 0, 0, *[0.15] * 8)
+_WITH_THE_FEET = (0.55, 0.35, 0.15, 0.15, 0, 0)  # each joint of the spine's part
+_SPINE = len(_WITH_THE_FEET)
+_TURNS_WITH = np.array([*range(_SPINE), *[CHEST] * (TRUNK - _SPINE)])
 _SHORTER_ON_STAIRS = 0.92
 _UNHURRIED = 1.5  # m/s
 _CALM_HANDS, _CALM_KNEES_ON_HILLS = 55, 80  # m/s²
@@ -81,7 +83,8 @@ def pose_gait(
     within = math.ceil(_LEAST_RATE / fps)
     rate, spare = fps * within, within * math.ceil(0.4 * fps)
     times = LEAD_IN + np.arange(-spare, (frames - 1) * within + spare + 1) / rate
-    traits, unscaled = traits_of(style.walker), body
+    runs = trajectory[:, SPEED].max() > 0.95 * math.sqrt(style.scale) * gaits.speeds[gaits.runs.argmax() - 1]
+    traits, unscaled = traits_of(style.walker, bool(runs)), body
     gaits, body, quickness = personal_gaits(gaits, traits, body), body.scaled(style.scale), math.sqrt(style.scale)
     steps = _plan(ground, body, gaits, style, traits, trajectory)
 
@@ -101,8 +104,8 @@ def pose_gait(
     lean_into_hills(angles, smooth(velocity[:, 2], 0.4 * rate) / (path[:, SPEED] + 0.2), style.stoop, body.stubbiness)
     yaws = _yaws(steps, times, path[:, YAW], rate)
     if shoulders is not None and shoulders.any():
-        yaws += np.outer(np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders), WITH_THE_SHOULDERS)
-    trunk = compose(from_axis_angle(Z, yaws), with_angles_added(trunk, angles[:, :TRUNK]))
+        yaws += np.outer(np.interp((times - LEAD_IN) * fps, np.arange(frames), shoulders), WITH_THE_SHOULDERS[:_SPINE])
+    trunk = compose(from_axis_angle(Z, yaws).take(_TURNS_WITH, axis=1), with_angles_added(trunk, angles[:, :TRUNK]))
     offset = offset * style.scale + angles[:, OFFSET] * body.leg_length / LEG_LENGTH
     pelvis = path[:, :3] + rotate(from_axis_angle(Z, path[:, YAW]), body.joints[PELVIS] + offset)
     pelvis[:, 2] += smooth(between_feet(steps, times, Z), 0.2 * body.hip_height * rate) - path[:, 2]
@@ -201,11 +204,13 @@ def _from_standing(
 ) -> tuple[Floats, Floats]:
     loop = (style.variation + times * style.tempo / stance.seconds) % 1 * (len(stance.pelvis) - 1)
     standing = sample(stance.pelvis, loop)
-    trunk = nlerp(sample(stance.trunk, loop), trunk, activity[:, None])
+    rows = np.flatnonzero(activity < 1 - 1e-9)
+    trunk = normalise(trunk) if trunk.shape[1] > TRUNK else trunk  # the trunk's own are normalised as angles are added
+    trunk[rows] = nlerp(sample(stance.trunk, loop[rows]), normalise(trunk[rows]), activity[rows, None])
     return standing + activity[:, None] * (offset - standing), trunk
 
 
 def _yaws(steps: Footsteps, times: Floats, yaw: Floats, rate: float) -> Floats:
-    """Each joint of the trunk's (samples, TRUNK) heading. The hips keep partly with the feet."""
+    """Each joint of the spine's heading, by sample. The hips keep partly with the feet."""
     lag = clamp(smooth(between_feet(steps, times, YAW) - yaw, 0.2 * rate), -1, 1)
     return yaw[:, None] + np.outer(lag, _WITH_THE_FEET)

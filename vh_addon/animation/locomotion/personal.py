@@ -20,6 +20,7 @@ from .cycles import DUTY, FOOTPRINT_X, FOOTPRINT_YAW, LEAD, LIFT, PHASES, SECOND
 _ON_CLIPS = 0.45
 _WALKING_DUTY, _RUNNING_DUTY = 0.545, 0.45  # the least and the most
 _LEAST_LIFT = 0.024 * np.sin(np.pi * np.clip(PHASES - 1, 0, 1)) ** 0.75  # metres; a lower heel seems to scuff
+_DRIFTING_WAVES = 5  # any quicker are too small to see
 _AT_REST = 0.4  # of how the arms are carried in a walk
 
 
@@ -79,9 +80,11 @@ def personal_angles(
     angles[:, COLLAR[0] : OFFSET] *= (_AT_REST + (1 - _AT_REST) * walking)[:, None, None]
     angles[:, OFFSET] *= walking[:, None]
     weights[:, :4] *= vigours[:, None]
-    used = np.flatnonzero(weights.any(axis=0))  # most never run
-    swings = (weights.T[used, None] * waves_at(phase).T[1:]).reshape(-1, len(phase))
-    angles += (swings.T @ trunks[used, 1:].reshape(len(swings), TRUNK * 3 + 3)).reshape(angles.shape)
+    used = np.repeat(weights.any(axis=0)[:, None], WAVES, axis=1)  # most never run
+    used[:, 0] = used[4:, _DRIFTING_WAVES:] = False
+    rows, waves = used.nonzero()
+    swings = np.ascontiguousarray(weights.T)[rows] * waves_at(phase).T[waves]
+    angles += (swings.T @ trunks[rows, waves]).reshape(angles.shape)
     if gaits.free_arms.min() < 1 or not gaits.stands_modelled:
         angles[:, COLLAR[0] : OFFSET] *= free_arms[:, None, None]
     return angles

@@ -58,8 +58,8 @@ class GaitTraits(NamedTuple):
     wander: Floats  # (steps, 2): of the log of each step's time, and of its metres to the left
 
 
-def traits_of(walker: Walker) -> GaitTraits:
-    """Return what sets a person's walk and run apart."""
+def traits_of(walker: Walker, runs: bool = True) -> GaitTraits:
+    """Return what sets a person's walk apart, and their run too if it `runs`."""
     spaces, (means, ways) = gait_spaces(), _ways_to_differ(gait_spaces())
     own, noise, side = np.zeros((2, SIZE)), np.zeros((_STEPS, len(spaces[0].drift) + 2)), 0
     if walker.seed is not None:
@@ -67,7 +67,7 @@ def traits_of(walker: Walker) -> GaitTraits:
         draws = [_bounded(random.standard_normal(len(each))) for each in ways]
         if walker.place:
             draws[0][: len(_STRATA)] = _bounded(_spread_out(*walker.place))
-        own = _drawn(draws, means, ways)
+        own = _drawn(draws, means, ways, runs)
         side, noise = int(random.integers(2)), _bounded(random.standard_normal(noise.shape))
     if fitted := walker.fitted:
         asked = fitted.postures + [numbers @ space.components for numbers, space in zip(fitted.numbers, spaces)]
@@ -130,9 +130,10 @@ def _ways_to_differ(spaces: tuple[GaitSpace, ...]) -> tuple[Floats, list[Floats]
     return np.array([space.mean for space in spaces]), ways
 
 
-def _drawn(draws: list[Floats], means: Floats, ways: list[Floats]) -> Floats:
-    walk, run, posture = map(np.matmul, draws, ways)
-    own = np.array([walk, run]) + posture
+def _drawn(draws: list[Floats], means: Floats, ways: list[Floats], runs: bool) -> Floats:
+    own = np.tile(draws[2] @ ways[2], (2, 1))
+    for kind in range(1 + runs):
+        own[kind] += draws[kind] @ ways[kind]
     trunk, swing = parts_of(own).trunk, parts_of(means).trunk[:, 1:3, SHOULDER, X]
     # An arm may hang nearly still, but never swings with its own leg.
     lost = -(trunk[:, 1:3, SHOULDER, X] * swing).sum(axis=1) / np.square(swing).sum(axis=1)
