@@ -53,7 +53,7 @@ def test_looks_follow_the_clock_and_not_the_frame_rate():
 
 @pytest.mark.parametrize("doing", ["fall", "{shout: 2}", "{wave: , times: 6}"])
 def test_an_event_turns_eyes_first_and_then_heads_each_in_its_own_time(doing):
-    shot = watching(f"[{{stand: 3}}, {doing}]")
+    shot = watching(f"[{{stand: 3}}, {doing}]", watchers="idles: none")  # one who reads a phone does not look up
     seen = [agent for agent in range(4) if EVENT in kinds(shot, agent)]
     onsets = [np.argmax(shot.looks_at(agent, 4)[60:]) for agent in seen]
     assert len(seen) >= 3 and len(set(onsets)) > 1 and min(onsets) > 0

@@ -79,7 +79,8 @@ def _kind(written: Written, records: dict[str, Written]) -> Any:
         return numba.types.BaseTuple.from_types(fields, _named(written.rstrip("'")))
     name, *shape = written.split()
     if name in records:
-        scalar = numba.from_dtype(np.dtype([(field, code, *map(tuple, size)) for field, code, *size in records[name]]))
+        items = [(*field[:2], *map(tuple, field[2:])) for field in records[name]]
+        scalar = numba.from_dtype(np.dtype(items))
     else:
         scalar = numba.boolean if name == "bool" else getattr(numba.types, name)
     return numba.types.Array(scalar, int(shape[0]), shape[1], readonly=len(shape) > 2) if shape else scalar
