@@ -48,14 +48,23 @@ def changed(before, after):
 
 
 def stock():
-    """How much of each kind of data the file holds. Materials go by who wears what."""
-    data = bpy.data
-    return [len(kind) for kind in (data.objects, data.actions, data.collections, data.texts)]
+    """How much of each kind of data the file holds. Materials go by who wears what, and faces by who talks."""
+    data, faces = bpy.data, {keys.animation_data.action for keys in bpy.data.shape_keys if keys.animation_data}
+    return [len(kind) for kind in (data.objects, set(data.actions) - faces, data.collections, data.texts)]
 
 
 def assert_no_copies():
     for kind in (bpy.data.armatures, bpy.data.meshes, bpy.data.materials, bpy.data.actions, bpy.data.objects):
-        assert [block.name for block in kind if block.name[-4:-1] == ".00" or not block.users] == []
+        assert [block.name for block in kind if ".00" in block.name or not block.users] == []
+
+
+def test_faces_and_visibility_are_named_after_their_agents_in_a_retake(job):
+    late = "  - {name: late, count: 2, start: 1, spawn: a, do: {express: joy}}\n"
+    job.bake(late)
+    names = sorted(bpy.data.actions.keys())
+    job.bake(late + "retake: late", "--update", "--seed", 9)
+    assert sorted(bpy.data.actions.keys()) == names and {"late 000 face", "late 000 body visibility"} <= {*names}
+    assert_no_copies()
 
 
 def test_only_changed_agents_are_baked_again_and_the_animators_work_survives(job):

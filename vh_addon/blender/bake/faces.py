@@ -40,12 +40,13 @@ class FaceBaker:
         babbled = facial.babble(wordless_turns(self._take, agent), variation)
         weights = facial.mix_with_speech(felt, facial.mouth([*spoken, *babbled], times))
         weights = {name: values for name, values in weights.items() if values.any()}
+        name = f"{self._made.name_of(armature)} face"
         if self._mannequins.build_of(armature):
             self._key_lids(armature, facial.lids(felt, facial.blinks(variation, len(times), self._fps)))
             if weights:
-                self._animate(parts[0], f"{armature.name} face", *self._mannequins.face(armature, weights), weights)
+                self._animate(parts[0], name, *self._mannequins.face(armature, weights), weights)
             return
-        faces, name = [obj for obj in parts if self._key_names(obj)], f"{armature.name} face"
+        faces = [obj for obj in parts if self._key_names(obj)]
         self._note_lacks(agent, weights, faces)
         for obj in faces:
             if weights:

@@ -51,7 +51,8 @@ class ActionWriter:
 def key_visibility(objects: list[bpy.types.Object], shown: Flags, frames: range, made: NewBlocks) -> None:
     """Give the objects one action that shows them where the (frames,) flags `shown` are set, unless all are."""
     if objects and not shown.all():
-        action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), f"{objects[0].name} visibility")
+        name = f"{made.name_of(objects[0])} visibility"
+        action = made.add(_keyed_action(objects[0], _hiding(shown, frames)), name)
         for obj in objects:
             obj.hide_render = obj.hide_viewport = not shown[0]
             _assign(action, obj)
