@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from tests.support.bakes import agents, bake, each_frame, joint_paths, skin
+from tests.support.bakes import agents, bake, each_frame, joint_paths, posed_points, skin
 from tests.support.instanced import instances
 from tests.support.real_scenes import MOST, measure
 from tests.support.stories import alone, write
@@ -80,6 +80,15 @@ def test_a_runner_rolls_with_the_whole_body(data, tmp_path):
     head, *feet = joint_paths(agents()[0], "DEF-head", "DEF-foot.L", "DEF-foot.R")
     assert (np.min(feet, axis=0)[:, 2] - head[:, 2]).max() > 0.4
     assert head[-1, 2] > 1.3 and np.diff(head[90:, 0]).min() * 20 > 3
+
+
+@pytest.mark.long
+def test_what_a_cartoon_carries_stays_out_of_the_floor_before_and_after_a_borrowed_roll(data, tmp_path):
+    roll = f"{{file: {data / 'characters' / LIBRARY}, action: Roll_RM}}"
+    bake(write(tmp_path, alone("[wait: 1, play: it]", 4, own(data, "KayKit_Rogue.glb", roll))))
+    (bow,) = (part for part in agents()[0].children_recursive if part.name.endswith("2H_Crossbow"))
+    lowest = np.array([posed_points(bow)[:, 2].min() for _ in each_frame()])
+    assert min(lowest[:26].min(), lowest[32:].min()) > -0.02  # between these it is upside down
 
 
 @pytest.mark.long

@@ -27,7 +27,7 @@ from .clip_on_path import foot_weights, unsmoothed, with_clean_stops
 from .clip_timing import Layer, lay_out, share_of, stillness, with_legs
 from .ground_poses import body_spheres, tilt_of, tilt_onto
 
-_AHEAD = 1.5  # seconds
+_AHEAD, _TUMBLING = 1.5, 0.2  # seconds
 _RUNNING = 2.8  # m/s
 _BARE_HAND = 0.17  # of the height
 _LIVELY = 80.0  # m/s² at which what is carried may swing
@@ -97,7 +97,10 @@ def _with_clips(context: PoseContext, gait: Poses, stirs: Floats, seated: Floats
         mixed = nlerp(mixed, _mixed_about_pelvis(gait.rotations, rotations, weights), still[:, None])
     blended = Poses(gait.pelvis + legs[:, None] * (pelvis - gait.pelvis), mixed)
     planted = with_feet_planted(ground, body, gait, blended, feet, path[:, 2], shares, fps)
-    return _with_props_clear(ground, body, extremes, planted, weight * (1 - running_max(down, fps)), fps)
+    # One who lies down lays its props down too. One who rolls carries them, into the tumble and out of it.
+    rolls = share_of(layers, frames, lambda play: clips[play.clip].travel and not clips[play.clip].ends_down)
+    grounded = np.maximum(running_max(down * (1 - rolls), fps), running_max(down, _TUMBLING * fps))
+    return _with_props_clear(ground, body, extremes, planted, weight * (1 - grounded), fps)
 
 
 def _leg_weights(
