@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Floats
+from ...base.arrays import Floats, for_kernel
 from ...character.skeleton import CHEST, JOINTS, PELVIS, SHOULDER, TRUNK, Body, Poses, joint_positions
 from ...character.skin_extremes import SkinExtremes, gaps
 from ...maths.filters import clamp, derivative, running_max, sample, smooth, smoothstep
@@ -62,7 +62,7 @@ def root_trajectory(positions: Floats, headings: Floats) -> Floats:
     velocity = derivative(trajectory[:, :3], STEP)
     speed = np.hypot(velocity[:, 0], velocity[:, 1])
     grade = running_max(np.abs(velocity[:, 2]) / (speed + 0.1), 0.5 / STEP)
-    return np.column_stack([trajectory, speed, smoothstep((grade - 0.1) / 0.25)])
+    return for_kernel(np.column_stack([trajectory, speed, smoothstep((grade - 0.1) / 0.25)]))
 
 
 def pose_gait(
