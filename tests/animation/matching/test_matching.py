@@ -9,6 +9,7 @@ import pytest
 from tests.support.matching import (
     baked_joints,
     castings_with,
+    context_of,
     course,
     degrees_from_nearest,
     footing,
@@ -22,11 +23,12 @@ from tests.support.matching import (
 )
 from tests.support.sets import floor, stairs, wall
 from vh_addon.animation.clips.retarget import Capture
-from vh_addon.animation.locomotion.shoulders import leeway_of
+from vh_addon.animation.locomotion.shoulders import leeway_of, shoulder_yaws
 from vh_addon.animation.matching.coverage import coverage
 from vh_addon.animation.performance import pose_agent
+from vh_addon.animation.sources import locomote
 from vh_addon.blender.characters.libraries import read_library
-from vh_addon.character.skeleton import ELBOW, HIP, SHOULDER, WRIST
+from vh_addon.character.skeleton import ELBOW, HIP, JOINTS, SHOULDER, WAIST, WRIST, to_local
 from vh_addon.maths.rotations import X, compose, from_axis_angle
 from vh_addon.review.measuring import measure_agent
 from vh_addon.shot.model import Clip
@@ -232,6 +234,17 @@ def test_the_motion_is_the_same_at_any_frame_rate(few):
     takes = [errand("[{wait: 1}, {go_to: b}, wait]", 14, fps=fps) for fps in (12, 60)]
     slow, fast = (baked_joints(pose_agent(take, 0, each := castings_with(take, few)[0]), each) for take in takes)
     assert np.linalg.norm(slow - fast[::5], axis=2).mean() < 0.01
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", ["accad", "rocketbox"])
+def test_one_who_slips_through_a_gap_does_not_wring_the_waist(data, name):
+    take = errand("{go_to: b}", 10, floor(), *(wall((-1.5, y), (1.5, y)) for y in (-0.26, 0.26)), radius=0.01)
+    assert np.abs(shoulder_yaws(take, 0, 1, np.arange(10.0))).max() > 0.7
+    casting = castings_with(take, library(data, name))[0]
+    assert assert_sound(take, casting).from_library > 0.9
+    waist = to_local(locomote(context_of(take, 0, casting)).poses.rotations[:, : len(JOINTS)])[:, WAIST]
+    assert np.degrees(2 * np.arcsin(abs(waist[:, 3]))).max() < 25
 
 
 @pytest.mark.long

@@ -10,6 +10,8 @@ import vh_addon
 from tests.support.bakes import agents, bake, joint_paths
 from tests.support.blender.staging import new_scene
 from tests.support.made_clips import fall, get_up, walk, write_bvh
+from tests.support.real_scenes import MOST_FOR_CHARACTERS, measure
+from tests.support.sets import floor, stairs, write_obj
 from tests.support.shots import vh, write_shot
 from vh_addon.batch.records import input_hash
 from vh_addon.blender.characters.loader import load_and_discard, time_clips
@@ -107,6 +109,22 @@ def test_check_says_when_a_library_or_a_gait_would_not_show(project, data, capfd
     assert "no take of its `motion` stands, walks or runs" in capfd.readouterr().err
     assert vh("check", shot_in(project, str(data / "motions/walk_02_01.bvh"), gait="old")) == 0
     assert "`gait` shapes only what the library lacks" in capfd.readouterr().err
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("library", ["accad", "rocketbox"])
+def test_arms_that_are_lifted_off_the_floor_do_not_jolt_where_stairs_take_over(data, tmp_path, library):
+    robot = {"file": str(data / "characters/RobotExpressive.glb"), "motion": str(data / "capture" / library)}
+    shot = {
+        "version": 1,
+        "scene": str(write_obj(tmp_path / "stairs.obj", floor(), stairs())),
+        "frames": [1, 300],
+        "characters": {"mannequin": {**robot, "height": 1.8, "clips": {}}},
+        "places": {"foot": {"at": [-4, 0, 0], "radius": 1.5}, "top": {"at": [7, 0, 2.04], "radius": 1.2}},
+        "groups": [{"name": "walkers", "count": 2, "spawn": "foot", "goal": "top"}],
+    }
+    (tmp_path / "shot.yaml").write_text(json.dumps(shot))
+    assert measure(data, bake(tmp_path / "shot.yaml"))["jolt_max_m_s2"] < MOST_FOR_CHARACTERS["jolt_max_m_s2"]
 
 
 def test_a_creature_cannot_have_a_library(project, data, capfd):

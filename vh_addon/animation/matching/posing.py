@@ -41,6 +41,8 @@ from .planting import plant
 from .playback import Played
 
 _INTO_A_HILL = (0.5, 0.8, 1, 1, 0.8, 0.4, *[1, 0, 0, 0] * 2)  # each trunk joint's part of the lean
+# The hips stay with the captured legs, so the turn is spread up the spine: the waist alone cannot twist so far.
+_WITH_THE_SHOULDERS = (0, 0.25, 0.62, *WITH_THE_SHOULDERS[CHEST:])
 _FINGERTIPS = np.array([0, 0, -0.22])  # legs from the wrist
 _ELBOWS = {JOINTS[joint]: USUAL_LIMITS[JOINTS[joint]] for joint in ELBOW}
 
@@ -63,13 +65,14 @@ def _hips_from_pelvis(body: Body) -> Floats:
 def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     """Return the poses from the world's origin, and the captures' share in each."""
     body, (played, path, shoulders, rate, model, ends), made_for = context.body, span, reference_body()
-    size, rotations = body.leg_length / made_for.leg_length, played.poses.rotations
+    size = body.leg_length / made_for.leg_length
+    rotations = to_world(within_limits(to_local(played.poses.rotations), _ELBOWS, rate))  # a cut can fold one further
     lower = size * _hips_from_pelvis(made_for) - _hips_from_pelvis(body)
     local = Poses(size * played.poses.pelvis + rotate(rotations[:, PELVIS], lower), rotations)
     root = path[:, : YAW + 1] + np.insert(played.stray, 2, 0, axis=1) * (size, size, 0, 1)
     calm = 52 + 7 * np.square(np.minimum(path[:, SPEED], 3.0))
     feet, pelvis = plant(context.ground, body, local, root, played.contacts, rate, calm)
-    yaws = root[:, YAW, None] + np.outer(shoulders, (0, *WITH_THE_SHOULDERS[1:]))
+    yaws = root[:, YAW, None] + np.outer(shoulders, _WITH_THE_SHOULDERS)
     grade = derivative(smooth(path[:, 2], 0.4 * rate), 1 / rate) / (path[:, SPEED] + 0.2)
     trunk = compose(from_euler(np.outer(clamp(0.3 * grade, -0.02, 0.2), _INTO_A_HILL), 0, yaws), rotations[:, :TRUNK])
     _keep_clear(context, pelvis, trunk, root[:, YAW], calm, rate)
@@ -91,7 +94,6 @@ def pose_span(context: PoseContext, span: Span) -> tuple[Poses, Floats]:
     for side, foot in enumerate(feet):
         leg = calm_leg(body, side, hips[side], ankles[side], foot.knee_yaw, foot.swing, calm, rate)
         rotations[:, [*LEG_JOINTS[side], *FOOT_JOINTS[side]]] = np.stack([*leg, foot.rotation, foot.toe_rotation], 1)
-    rotations = to_world(within_limits(to_local(rotations), _ELBOWS, rate))  # a cut can fold one further
     if any(ends):
         pelvis = model.pelvis + ours[:, None] * (pelvis - model.pelvis)
         rotations = nlerp(model.rotations, rotations, ours[:, None])
