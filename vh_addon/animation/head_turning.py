@@ -18,7 +18,7 @@ from ..maths.rotation_kernels import (
     rotation_at,
     transformed,
 )  # fmt: skip
-from ..maths.vector_kernels import add_rotation, cross, inverted, scalar_product
+from ..maths.vector_kernels import add_rotation, arc_between, cross, inverted, scalar_product
 
 _PARENTS = np.array(PARENTS)
 _LEFT_COLLAR, _RIGHT_COLLAR = COLLAR.tolist()
@@ -62,9 +62,7 @@ def _follow(
     cosine = min(max((far - squares[0] - squares[1]) / (2 * lengths), -1.0), _NEARLY_LOCKED)
     half = math.tan(helps * (math.acos(cosine) - math.atan2(area, along)) / 2) / area
     bend = normalised((1.0, half * hinge[0], half * hinge[1], half * hinge[2]))
-    whole = transformed(bend, upper, lower)
-    x, y, z = cross(whole, reach)
-    swing = normalised((math.sqrt(scalar_product(whole, whole) * far) + scalar_product(whole, reach), x, y, z))
+    swing = arc_between(transformed(bend, upper, lower), reach)
     for joint, still in ((arm, swing), (arm + 1, product(swing, bend)), (arm + 2, _IDENTITY)):
         add_rotation(rotations, frame, joint, nlerped(turn, still, stays))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..maths.rotations import compose, from_axes_angles, inverse, rotate
 from ..world.geometry.ground import Ground, drop_to_surface
 from .rig import Bones, Recording, Rig, Skin
@@ -13,6 +13,7 @@ from .skeleton import ANKLE, CHEST, ELBOW, KNEE, WAIST, WRIST, Body
 _DIRECTIONS = np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0
 _DOWNWARD = _DIRECTIONS[:, 2] < 0
 _POSES = 6  # taken from each clip
+_BARE_HAND = 0.17  # of the height
 NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair or a slope
 
 
@@ -31,6 +32,10 @@ class SkinExtremes:
         """Return the extremes of a body `scale` times as large."""
         hands, hem, cuffs, levers = (each * scale for each in (self.hands, self.hem, self.cuffs, self.levers))
         return replace(self, hands=hands, hem=hem, cuffs=cuffs, levers=levers)
+
+    def armed_hands(self, body: Body) -> Flags:
+        """Whether the left and the right reach further than a bare hand does, as with a sword."""
+        return np.asarray(np.linalg.norm(self.hands, axis=2).max(axis=1) > _BARE_HAND * body.height)
 
     def has_low_cuffs(self, body: Body) -> bool:
         """Whether a shin is wide enough, low enough down, to meet a slope that its foot stands on."""

@@ -1,8 +1,10 @@
 """Products of single vectors, as tuples, and changing one rotation of a pose, for kernels."""
 
+import math
+
 from ..base.arrays import Floats
 from ..jit.kernel import inline
-from .rotation_kernels import Quaternion, Vector, product, put_rotation, rotation_at
+from .rotation_kernels import Quaternion, Vector, normalised, product, put_rotation, rotation_at
 
 
 @inline
@@ -15,6 +17,14 @@ def scalar_product(a: Vector, b: Vector) -> float:
 def cross(a: Vector, b: Vector) -> Vector:
     """Return the cross product."""
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@inline
+def arc_between(start: Vector, end: Vector) -> Quaternion:
+    """Return the least rotation from one direction to another. They may have any lengths."""
+    x, y, z = cross(start, end)
+    lengths = math.sqrt(scalar_product(start, start) * scalar_product(end, end))
+    return normalised((lengths + scalar_product(start, end), x, y, z))
 
 
 @inline

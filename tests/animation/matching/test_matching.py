@@ -23,8 +23,9 @@ from tests.support.matching import (
 )
 from tests.support.sets import floor, stairs, wall
 from vh_addon.animation.clips.retarget import Capture
-from vh_addon.animation.locomotion.shoulders import leeway_of, shoulder_yaws
+from vh_addon.animation.locomotion.shoulders import shoulder_yaws
 from vh_addon.animation.matching.coverage import coverage
+from vh_addon.animation.matching.neighbours import measure_leeway
 from vh_addon.animation.performance import pose_agent
 from vh_addon.animation.sources import locomote
 from vh_addon.blender.characters.libraries import read_library
@@ -258,6 +259,6 @@ def test_a_crush_at_a_door_brings_bodies_no_nearer_and_kept_gaps_hold_whoever_is
     apart = np.linalg.norm(np.array(hips)[:, None, :, :2] - np.array(hips)[..., :2], axis=3) + np.eye(30)[..., None]
     assert (apart.min(axis=1) < 0.3).mean() < 0.005
 
-    kept = replace(take, squeezes={0: Squeeze("", b"", b"", leeway_of(take, 0))})
+    kept = replace(take, squeezes={0: Squeeze("", b"", b"", measure_leeway(take, 0))})
     alone = replace(kept, present=take.present & (np.arange(30) == 0))
     assert np.array_equal(matched(kept, 0, castings[0]).poses.pelvis, matched(alone, 0, castings[0]).poses.pelvis)

@@ -6,6 +6,7 @@ from ...base.arrays import Floats
 from ...character.skeleton import CHEST, HEAD, WAIST
 from ...jit.kernel import in_place
 from ...maths.rotation_kernels import normalised, product, put_rotation, rotated, rotation_at
+from ...maths.vector_kernels import inverted
 from .following import AIMED, CHEST_YAW, HEAD_PITCH, HEAD_ROLL, HEAD_YAW
 
 _NECK = math.radians(72)  # the furthest that the head is turned on the chest
@@ -47,8 +48,8 @@ def stays_within(rotations: Floats, sines: Floats) -> bool:
     """Whether no joint from the waist to the head swings or twists further than the (5, 2) sines of half-angles."""
     for frame in range(len(rotations)):
         for joint in range(WAIST, HEAD + 1):
-            w, x, y, z = rotation_at(rotations, frame, joint - 1)
-            w, x, y, z = product((w, -x, -y, -z), rotation_at(rotations, frame, joint))
+            undo = inverted(rotation_at(rotations, frame, joint - 1))
+            w, x, y, z = product(undo, rotation_at(rotations, frame, joint))
             swing, twist = sines[joint - WAIST, 0], sines[joint - WAIST, 1]
             if x * x + y * y > swing * swing or z * z > twist * twist * (w * w + z * z):
                 return False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...base.arrays import Ints
+from ...base.arrays import Ints, read_only
 from ...base.rng import keys_of
 from ...behaviour.entries.skills import CHEER, CLAP, TALK, WAVE
 from ...behaviour.entries.stances import FALL, SIT_DOWN
@@ -17,7 +17,6 @@ from ...take.attention import TICK, TICK_STEPS
 from ...take.model import Take
 from ...take.records import BODY
 from ...world.model import opaque_ground
-from ..locomotion.shoulders import read_only
 from .senses import (
     BUSY,
     CHEERS,

@@ -19,7 +19,7 @@ from ...maths.rotation_kernels import (
     transformed,
     vector_at,
 )
-from ...maths.vector_kernels import add_rotation, cross, inverted, scalar_product
+from ...maths.vector_kernels import add_rotation, arc_between, cross, inverted, scalar_product
 from .easing import sum_of_moves
 
 # Columns of a carriage. The first 11 are those of `fitting/idles.py`: the hips' way left and back in leg lengths, and
@@ -118,14 +118,7 @@ def _bend_leg(rotations: Floats, points: Floats, frame: int, joint: int, line: V
     half = (math.atan2(b, a) + math.acos(min(max(wanted / size, -0.9), max(a / size, 0.9998), 1.0))) / 2
     bend = math.cos(half), hinge[0] * math.sin(half), hinge[1] * math.sin(half), hinge[2] * math.sin(half)
     twist = normalised((2.0, 0.0, 0.0, yaw))
-    now = rotated(twist, transformed(bend, thigh, shin))
-    x, y, z = cross(now, line)
-    swing = product(
-        normalised(
-            (math.sqrt(scalar_product(now, now) * scalar_product(line, line)) + scalar_product(now, line), x, y, z)
-        ),
-        twist,
-    )
+    swing = product(arc_between(rotated(twist, transformed(bend, thigh, shin)), line), twist)
     add_rotation(rotations, frame, joint, swing)
     add_rotation(rotations, frame, joint + 1, product(swing, bend))
 

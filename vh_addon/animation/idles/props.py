@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-
-import numpy as np
+from itertools import compress
 
 from ...base.names import fold, without_number
 from ...character.skeleton import ELBOW, HEAD, JOINTS, NECK, PELVIS, TRUNK, WRIST
@@ -12,7 +11,6 @@ from ..cast.assets import Humanoid
 from ..context import PoseContext
 from .repertoire import ARMS, Need
 
-_BARE_HAND = 0.17  # of the height
 _PHONE = re.compile(r"(?<![a-z])((smart|cell|mobile|i)?phone|mobile)")  # but no megaphone
 
 
@@ -34,8 +32,7 @@ def phone_hand(asset: Humanoid, props: Iterable[Prop]) -> int | None:
 def hindrances(asset: Humanoid, props: Iterable[Prop]) -> Iterator[Need]:
     """Yield what some props are in the way of, and anything long that is part of the character's hands."""
     if asset.extremes is not None:
-        lengths = np.linalg.norm(asset.extremes.hands, axis=2).max(axis=1)
-        yield from (arm for arm, length in zip(ARMS, lengths) if length > _BARE_HAND * asset.rig.body.height)
+        yield from compress(ARMS, asset.extremes.armed_hands(asset.rig.body))
     for prop in (each for each in props if phone_hand(asset, [each]) is None):
         if sides := _sides_with(joint := _joint_of(asset, prop)):
             yield ARMS[sides[0]]

@@ -29,7 +29,6 @@ from .ground_poses import body_spheres, tilt_of, tilt_onto
 
 _AHEAD, _TUMBLING = 1.5, 0.2  # seconds
 _RUNNING = 2.8  # m/s
-_BARE_HAND = 0.17  # of the height
 _LIVELY = 80.0  # m/s² at which what is carried may swing
 _LEAST_RATE = 13  # frames a second; below this, whipping cannot be judged
 _PROBES = 0.15 * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 0)])
@@ -139,7 +138,7 @@ def _with_props_clear(
     ground: Ground, body: Body, extremes: SkinExtremes | None, poses: Poses, weight: Floats, fps: float
 ) -> Poses:
     """With what the hands carry kept out of the ground. Bare hands may touch it, as the clip says."""
-    if not extremes or np.linalg.norm(extremes.hands, axis=-1).max() < _BARE_HAND * body.height or fps < _LEAST_RATE:
+    if not extremes or not extremes.armed_hands(body).any() or fps < _LEAST_RATE:
         return poses
     rotations, calm = poses.rotations.copy(), np.full(len(weight), _LIVELY)
     shoulders = joint_positions(body.joints, poses)[:, SHOULDER]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...base.arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints, read_only
 from ...jit.kernel import in_place
 from ...shot.clock import STEP
 from ...take.model import Take
@@ -26,12 +26,7 @@ def measure_room(take: Take, agent: int) -> bytes:
     if not len(looks := stands.nonzero()[0]):
         return b""
     radii = np.array([group.radius for group in take.shot.groups], np.float64)[take.groups]
-    # One type for the kernel, whether the take is in memory or on disk.
-    positions, present = (
-        np.ascontiguousarray(take.positions, np.float32).view(),
-        np.ascontiguousarray(take.present).view(),
-    )
-    positions.flags.writeable = present.flags.writeable = False
+    positions, present = read_only(take.positions, np.float32), read_only(take.present, np.bool_)
     room = np.full(len(own), RANGE)
     _nearest(own, looks, agent, positions, present, radii, take.world.walls.ends, room)
     return np.rint(255 * (1 - np.maximum(room, 0) / RANGE)).astype(np.uint8).tobytes().rstrip(b"\0")

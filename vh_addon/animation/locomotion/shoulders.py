@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...base.arrays import Flags, Floats, Ints
+from ...base.arrays import Flags, Floats, Ints, read_only
 from ...base.hashing import content_hash
 from ...jit.kernel import in_place, inner
 from ...maths.filters import running_max, smooth, smoothstep
@@ -45,18 +43,11 @@ def with_squeezes(take: Take, agents: Iterable[int]) -> Take:
     due = [agent for agent, path in paths.items() if known.get(agent) != path]
     noted, plain = (_in_order(take), _in_order(without_notes(take))) if due else (take, take)
     among = {agent: noted if agent in take.noted else plain for agent in due}
-    fresh = {
-        each: Squeeze(
-            paths[each], _tightness(one, each), measure_room(one, each), leeway_of(one, each) if matches else None
-        )
-        for each, one in among.items()
-    }
+    fresh = {}
+    for each, one in among.items():
+        leeway = measure_leeway(one, each) if matches else None
+        fresh[each] = Squeeze(paths[each], _tightness(one, each), measure_room(one, each), leeway)
     return replace(take, squeezes={**take.squeezes, **fresh})
-
-
-def leeway_of(take: Take, agent: int) -> bytes:
-    """Measure how far an agent's captures may stray among the take's other people."""
-    return measure_leeway(take, agent, read_only(take.positions, np.float32), read_only(take.present, np.bool_))
 
 
 def _in_order(take: Take) -> Take:
@@ -88,13 +79,6 @@ def _tightness(take: Take, agent: int) -> bytes:
     tightness, gap = np.zeros(len(own)), room.sum(axis=1) / (2 * radii[agent])
     tightness[looks] = smoothstep((_ROOMY - gap) / (_ROOMY - _TIGHT)) * smoothstep((speed[looks] - 0.1) / 0.3)
     return np.rint(255 * tightness).astype(np.uint8).tobytes().rstrip(b"\0")
-
-
-def read_only(array: NDArray[Any], kind: type) -> NDArray[Any]:
-    """Return one type for a kernel, whether the take is in memory or on disk, without copying it."""
-    view: NDArray[Any] = np.ascontiguousarray(array, kind).view()
-    view.flags.writeable = False
-    return view
 
 
 @inner

@@ -16,8 +16,7 @@ from ...world.navmesh.walls import Walls
 from ..context import PoseContext
 from ..locomotion.foot_placement import YAW
 from ..locomotion.footsteps import SPEED
-from ..locomotion.shoulders import leeway_of
-from .neighbours import SAME_LEVEL, hem_in, leeway_at
+from .neighbours import SAME_LEVEL, hem_in, leeway_at, measure_leeway
 
 # In radii of the agent, at rest and for each m/s more. People keep further from those ahead than from those beside.
 _ASIDE, _ALONG = (0.5, 0.15), (0.55, 0.7)
@@ -59,7 +58,7 @@ def leeway_along(context: PoseContext, path: Floats, times: Floats) -> Floats:
     leeway = radius * np.column_stack([rest + more * speeds for rest, more in (_ASIDE, _ASIDE, _ALONG, _ALONG)])
     _keep_off_walls(take.world.walls, context.ground.tiles, context.ground.cell, float(radius), path, leeway)
     stored = take.squeezes[agent].leeway if agent in take.squeezes else None
-    leeway = np.minimum(leeway, leeway_at(leeway_of(take, agent) if stored is None else stored, times))
+    leeway = np.minimum(leeway, leeway_at(measure_leeway(take, agent) if stored is None else stored, times))
     return -running_max(-leeway, _YIELDING / (times[1] - times[0]))
 
 

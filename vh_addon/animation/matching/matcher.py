@@ -151,11 +151,8 @@ class _Matcher:
         frames = sequence[:, tables.FRAME].astype(int)
         poses = Poses(self.database.pelvis[frames], self.database.rotations[frames].astype(float))
         ankles = joint_positions(reference_body().joints, poses)[:, ANKLE]
-        ankles = rotate(from_axis_angle(Z, sequence[:, tables.YAW])[:, None], ankles) + sequence[:, None, :3] * (
-            1,
-            1,
-            0,
-        )
+        places = sequence[:, None, :3] * (1, 1, 0)
+        ankles = rotate(from_axis_angle(Z, sequence[:, tables.YAW])[:, None], ankles) + places
         return sample(self.size * ankles, self._ticks_at(rows, first))
 
     def _choose(self, barred: Flags) -> tuple[list[_Chosen], list[tuple[slice, Poses]]]:

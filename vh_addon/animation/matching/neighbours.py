@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...base.arrays import Flags, Floats
+from ...base.arrays import Flags, Floats, read_only
 from ...jit.kernel import in_place, inline
 from ...shot.clock import STEP
 from ...take.model import Take
@@ -43,11 +43,12 @@ def _keep_off_people(
                 hem_in(leeway, look, to_x, to_y, yaws[look], gap / 2 + _LEAST)
 
 
-def measure_leeway(take: Take, agent: int, positions: Floats, present: Flags) -> bytes:
-    """Return an agent's leeway among the take's other people, to store. The arrays are the take's, but read-only."""
+def measure_leeway(take: Take, agent: int) -> bytes:
+    """Return an agent's leeway among the take's other people, to store."""
     yaws = take.headings[::_EVERY, agent].astype(np.float64) + np.pi / 2
     radii = np.array([group.radius for group in take.shot.groups], np.float64)[take.groups]
     leeway = np.full((len(yaws), 4), _RANGE)
+    positions, present = read_only(take.positions, np.float32), read_only(take.present, np.bool_)
     _keep_off_people(agent, yaws, positions, present, radii, leeway)
     return np.floor(255 * (1 - leeway / _RANGE)).astype(np.uint8).tobytes().rstrip(b"\0")
 
