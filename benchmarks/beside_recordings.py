@@ -20,7 +20,8 @@ from vh_addon.character.skeleton import ANKLE, Poses, joint_positions
 from vh_addon.maths.filters import derivative, sample, smooth
 from vh_addon.maths.rotations import Z, compose, continuous, from_axis_angle, normalise, rotate
 
-from .strips import sheet, skin_of_poses, strip
+from .skins import skin_of_poses
+from .strips import sheet, strip
 
 _RATE = 20  # of the shots
 _BODY = built("average").rig.body

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.strips import skin_of_performance
+from benchmarks.skins import skin_of_performance
 from tests.support.plays import shot_of
 from tests.support.sets import floor, soup_of
 from vh_addon.animation.cast.assets import mannequin

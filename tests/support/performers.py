@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.strips import skin_of_poses
+from benchmarks.skins import skin_of_poses
 from tests.support.plays import Play
 from vh_addon.animation.cast.assets import mannequin, mannequin_rig
 from vh_addon.animation.cast.casting import CharacterVariant, cast
