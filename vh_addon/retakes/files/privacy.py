@@ -90,6 +90,7 @@ def _rewritten(text: str, change: Callable[[str], str]) -> str:
         if isinstance(token, yaml.ScalarToken):
             is_key = isinstance(before, yaml.KeyToken)
             key = fold(token.value) if is_key else key
+            assert token.start_mark and token.end_mark  # only a token made by hand has none
             first, last = (starts[mark.line] + mark.column for mark in (token.start_mark, token.end_mark))
             written, value = text[first:last], token.value.strip()
             if (_FILE.fullmatch(value) or (key == "motion" and not is_key and value)) and (
