@@ -1,6 +1,6 @@
 """The outermost points of a character's skin, which stand for it when it is kept out of the ground."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from ..base.arrays import Flags, Floats, Ints
 from ..maths.rotations import compose, from_axes_angles, inverse, rotate
 from ..world.geometry.ground import Ground, drop_to_surface
 from .rig import Bones, Recording, Rig, Skin
-from .skeleton import ANKLE, CHEST, ELBOW, KNEE, WAIST, WRIST, Body
+from .skeleton import ANKLE, CHEST, ELBOW, HEAD, KNEE, PELVIS, WAIST, WRIST, Body
 
 _DIRECTIONS = np.array([way for way in np.ndindex(3, 3, 3) if way != (1, 1, 1)]) - 1.0
+_FINE = np.array([way for way in np.ndindex(5, 5, 5) if {0, 4} & set(way)]) - 2.0  # a head may lie any way up
 _DOWNWARD = _DIRECTIONS[:, 2] < 0
 _POSES = 6  # taken from each clip
 _BARE_HAND = 0.17  # of the height
@@ -19,7 +20,7 @@ NEAR_GROUND = 0.5  # metres; tips that hang higher than this never meet a stair 
 
 @dataclass(frozen=True, eq=False)
 class SkinExtremes:
-    """The outermost points of the hands, the hem and the shins, in the neutral pose."""
+    """The outermost points of the hands, the hem, the shins, the trunk and the head, in the neutral pose."""
 
     hands: Floats  # (2, n, 3): what each hand is and carries, from its wrist
     wrists: bool  # whether the hands turn on joints of their own
@@ -27,11 +28,14 @@ class SkinExtremes:
     hem_joints: Ints
     cuffs: Floats  # (2, n, 3): the bottom of each shin, from its ankle
     levers: Floats  # how far the skin that each extra bone moves reaches from it
+    # These follow from the skin, so they are no part of a character's hash.
+    bulk: Floats = field(compare=False)  # (n, 3): the trunk and the head, less any cape, each from its joint
+    bulk_joints: Ints = field(compare=False)
 
     def scaled(self, scale: float) -> "SkinExtremes":
         """Return the extremes of a body `scale` times as large."""
         hands, hem, cuffs, levers = (each * scale for each in (self.hands, self.hem, self.cuffs, self.levers))
-        return replace(self, hands=hands, hem=hem, cuffs=cuffs, levers=levers)
+        return replace(self, hands=hands, hem=hem, cuffs=cuffs, levers=levers, bulk=self.bulk * scale)
 
     def armed_hands(self, body: Body) -> Flags:
         """Whether the left and the right reach further than a bare hand does, as with a sword."""
@@ -71,7 +75,23 @@ def find_extremes(rig: Rig, skin: Skin, own: list[Recording], extras: Ints) -> S
     hem_joints = np.repeat(spine, _DOWNWARD.sum())
     low = (hem + joints[hem_joints])[:, 2] < min(NEAR_GROUND, 0.7 * rig.body.hip_height)
     levers = _levers(bones, skin)[extras]
-    return SkinExtremes(np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), levers)
+    return SkinExtremes(np.array(hands), wrists, hem[low], hem_joints[low], np.array(cuffs), levers, *_bulk(rig, skin))
+
+
+def _bulk(rig: Rig, skin: Skin) -> tuple[Floats, Ints]:
+    """Cloth is what hangs far below its joint, or stands out further behind the trunk than the front of it does."""
+    bones, body = rig.bones, rig.body
+    held = np.isin(rig.joints[skin.bones], range(PELVIS, HEAD + 1))
+    owners = skin.bones[held]
+    carriers, change = rig.joints[owners], compose(rig.neutral_rotations, inverse(bones.rotations))[owners]
+    points = rig.offsets[owners] + rotate(change, skin.points[held] - bones.heads[owners])
+    _, behind, heights = (points + body.joints[carriers] - (0, body.joints[: CHEST + 1, 1].mean(), 0)).T
+    trunk = carriers <= CHEST
+    hangs = (carriers > WAIST) & (heights < (body.hip_height + body.joints[carriers, 2]) / 2)
+    firm = np.flatnonzero(~(trunk & (hangs | (behind > -1.2 * behind[trunk].min(initial=0)))))
+    parts = (firm[carriers[firm] == joint] for joint in np.unique(carriers[firm]))
+    outer = np.unique(np.array([part[(points[part] @ _FINE.T).argmax(axis=0)] for part in parts], int))
+    return points[outer], carriers[outer]
 
 
 def _levers(bones: Bones, skin: Skin) -> Floats:

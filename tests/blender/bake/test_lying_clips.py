@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.support import made_clips
-from tests.support.bakes import agents, bake, joint_paths, skin
+from tests.support.bakes import agents, bake, each_frame, joint_paths, posed_points, skin
 from tests.support.instanced import instances
 from tests.support.made_clips import NAMES, add_armature, key_clip, write_bvh
 from tests.support.stories import SPEED, X, Y, alone, refusal, simulate, write
@@ -133,3 +133,27 @@ def test_a_clip_that_is_off_its_feet_cannot_be_a_gait(tmp_path, capsys, role, na
     write_bvh(tmp_path / "clip.bvh", getattr(made_clips, name)())
     said = refusal(tmp_path, capsys, alone("wait", 1, f"characters: {{mannequin: {{clips: {{{role}: clip.bvh}}}}}}"))
     assert f"'clip' lies, crawls or swims, so it cannot be the {role}" in said and "play: rest" in said
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("clip", [None, "Death01", "Roll_RM"])
+def test_a_great_head_and_a_thick_trunk_stay_out_of_the_floor(data, tmp_path, clip):
+    source = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    clips = f", clips: {{it: '{source}#{clip}'}}" if clip else ""
+    robot = f"characters: {{mannequin: {{file: {data / 'characters' / 'RobotExpressive.glb'}, height: 1.8{clips}}}}}"
+    bake(write(tmp_path, alone("{play: it}" if clip else "fall", 3, robot)), *["--strict"] * (clip != "Roll_RM"))
+    watched = ("Head", "Torso") if clip == "Roll_RM" else ("",)  # nothing lifts long hands in a tumble
+    parts = [
+        obj for obj in agents()[0].children_recursive if obj.type == "MESH" and any(n in obj.name for n in watched)
+    ]
+    lowest = np.array([[posed_points(obj)[:, 2].min() for obj in parts] for _ in each_frame()])
+    assert -0.04 < lowest.min() < 0.01
+
+
+@pytest.mark.long
+def test_a_cartoon_does_not_lie_balanced_on_its_head_or_its_cape(data, tmp_path):
+    source = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    rogue = f"{{file: {data / 'characters' / 'KayKit_Rogue.glb'}, clips: {{it: '{source}#Death01'}}}}"
+    bake(write(tmp_path, alone("{play: it}", 4, f"characters: {{mannequin: {rogue}}}")), "--strict")
+    hips, head = joint_paths(agents()[0], "hips", "head")[:, -1, 2]
+    assert 0.3 < hips < min(0.5, head)
