@@ -21,7 +21,7 @@ from ..take.model import Take
 from .body_sizes import feet_of, yawed
 from .colliders import UP, Colliders
 from .markers import markers_of
-from .play_times import UPRIGHT, Likeness, PlayTime, play_times_of, speeds_of
+from .play_times import UPRIGHT, HeldClip, Likeness, PlayTime, play_times_of, speeds_of
 from .postures import PoseChecks, checks_of, overhanging, through, unseated
 from .scene_faults import NOTHING, Cause, SceneFaults, faults_of
 
@@ -72,6 +72,8 @@ def _judge(
     body = asset.rig.body
     legginess = min(body.hip_height / body.height / _HUMAN_HIPS, 1)  # a cartoon stands as low as a human sits
     sits = _sits(joints / legginess) & (not likeness.posture)
+    if isinstance(likeness.motion, HeldClip) and likeness.motion.lies:
+        sits &= ~np.logical_and.accumulate(sits[::-1])[::-1]  # propped up on stairs, it ends as if it sat
     seated = bool(sits.any() or likeness.posture == "sit_down")
     trunk, legs = _trunk(joints, 1 - body.joints[HEAD, 2] / body.height), _legs(joints, seated)
     leaves = (_spread(trunk) > UPRIGHT) | (trunk[:, -1, 2] > 1) | sits

@@ -17,6 +17,7 @@ from ..behaviour.skill_specs import skill_specs
 from ..character.skeleton import HEAD, JOINTS, PELVIS, TRUNK, Body, Poses, joint_positions
 from ..maths.rotations import IDENTITY
 from ..shot.clock import STEP
+from ..shot.model import Clip
 from ..take.model import Take
 from ..take.records import POSTURE
 from .findings import last_step
@@ -34,6 +35,14 @@ class PlayTime(NamedTuple):
     agent: int
     start: float
     end: float
+
+
+class HeldClip(NamedTuple):
+    """One that ends down."""
+
+    clip: Clip
+    seconds: int  # of it that are played
+    lies: bool  # or else it sits
 
 
 class Likeness(NamedTuple):
@@ -94,7 +103,8 @@ def _clips(take: Take, agent: int, casting: AgentCasting) -> Iterator[_Span]:
         stirs = standing_times(np.arange(len(speeds)) * STEP, speeds, take.gestures.get(agent, ()))
         following = plays[number + 1].start if number + 1 < len(plays) else np.inf
         until = min(stirs[stirs >= end].min(initial=np.inf) - RISING, following)
-        yield (clip, round(min(end - start, casting.variant.in_place_clips[clip].seconds))), start, max(end, until)
+        played = casting.variant.in_place_clips[clip]
+        yield HeldClip(clip, round(min(end - start, played.seconds)), played.ends_lying), start, max(end, until)
 
 
 def _odd_idles(castings: Sequence[AgentCasting]) -> dict[int, GaitClip]:

@@ -1,5 +1,7 @@
 """Clips that leave the feet: they play as in their source, on the real ground, and the body stays down."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -157,3 +159,22 @@ def test_a_cartoon_does_not_lie_balanced_on_its_head_or_its_cape(data, tmp_path)
     bake(write(tmp_path, alone("{play: it}", 4, f"characters: {{mannequin: {rogue}}}")), "--strict")
     hips, head = joint_paths(agents()[0], "hips", "head")[:, -1, 2]
     assert 0.3 < hips < min(0.5, head)
+
+
+@pytest.mark.long(but=1)
+@pytest.mark.parametrize("file", ["RobotExpressive.glb", "Mannequiny.glb"])
+def test_one_who_dies_on_stairs_neither_looks_about_nor_is_said_to_sit(data, tmp_path, file):
+    edges = [
+        (9, 0),
+        (-0.4, 0),
+        *((-0.4 - 0.25 * (step + far), 0.18 * (step + 1)) for step in range(9) for far in (0, 1)),
+    ]
+    faces = "".join(f"f {at + 1} {at + 2} {at + 4} {at + 3}\n" for at in range(0, 2 * len(edges) - 2, 2))
+    (tmp_path / "stairs.obj").write_text("".join(f"v {x} {z} 9\nv {x} {z} -9\n" for x, z in edges) + faces)
+    source = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
+    man = f"{{file: {data / 'characters' / file}, height: 1.8, clips: {{it: '{source}#Death01'}}}}"
+    shot = alone("{play: it}", 12, f"scene: stairs.obj\ncharacters: {{mannequin: {man}}}").replace("[30,", "[3,")
+    bake(write(tmp_path, shot), "--report", tmp_path / "report.json")
+    assert "seat" not in {each["kind"] for each in json.loads((tmp_path / "report.json").read_text())["problems"]}
+    poses = np.array([[bone.matrix.copy() for bone in agents()[0].pose.bones] for _ in each_frame()])
+    assert np.ptp(poses[70:], axis=0).max() < 0.01

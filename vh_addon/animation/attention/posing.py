@@ -57,15 +57,16 @@ def eye_angles(context: PoseContext) -> Floats:
     return _EYE_ANGLES.get(context, np.zeros((len(context.times), 2)))
 
 
-def with_attention(context: PoseContext, poses: Poses, captured: Floats) -> Poses:
+def with_attention(context: PoseContext, poses: Poses, captured: Floats, felled: Floats) -> Poses:
     """Return the poses with the head and shoulders turned to what the agent attends to.
 
-    The take must be from `with_turns`. `captured` is 1 on the frames on which a library's capture plays.
+    The take must be from `with_turns`. `captured` is 1 on the frames on which a library's capture plays, and
+    `felled` on those on which a clip has left the body lying, however a slope or a great head props it up.
     """
     take, rotations, count = context.take, for_kernel(poses.rotations), len(context.times)
     if not take.shot.groups[take.groups[context.agent]].attention:
         return poses
-    if not np.count_nonzero(free := _freedom(context, rotations[:, CHEST])):
+    if not np.count_nonzero(free := _freedom(context, rotations[:, CHEST]) * (1 - felled)):
         return poses
     looks, own, heads, spine = _looks(context), np.empty((2, count)), np.empty((count, 1, 4)), np.zeros((count, 2))
     yaws_from_way(rotations, context.path[:, YAW].copy(), own)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...base.arrays import Flags, Floats
-from ...character.skeleton import ANKLE, BALL, HIP, JOINTS, PELVIS, Body, Poses, joint_positions
+from ...character.skeleton import ANKLE, BALL, CHEST, HIP, JOINTS, PELVIS, Body, Poses, joint_positions
 from ...maths.filters import smooth, smoothstep
 from ...maths.rotations import X, Z, compose, continuous, from_axis_angle, inverse, normalise, rotate
 from ...shot.playable import RootMotion
@@ -22,6 +22,7 @@ from .travel import FALLING, ROAMING, from_root, humanoid_motion, humanoid_root
 _AS_MADE = 0.2  # of a leg's length: a character's own clip that is this near the floor was made for it
 _CROUCHING = 0.7  # of a leg's length, from the ankles up to the hips
 _SEATED = 0.7  # of the hips' standing height
+_UPRIGHT = 0.8  # the cosine of a chest's tilt
 _FEWEST_STANDING = 3  # samples
 _TOUCHING, _CLEAR = 0.02, 0.08  # of a leg's length: a sole that is lower than the first is on the ground
 _KEYED, _CAPTURED = 0.035, 0.06  # seconds of smoothing each way; a densely sampled capture trembles
@@ -41,6 +42,11 @@ class InPlaceClip:
     ends_down: bool = field(compare=False)  # lying or sitting, so that it stays so afterwards
     whole_body: bool = field(compare=False)  # or else it can be played over walking legs
     travel: RootMotion | None = field(compare=False)  # what was taken out, for the simulation to put back
+
+    @property
+    def ends_lying(self) -> bool:
+        """On the ground, with its chest not upright."""
+        return bool(self.down[-1] > 0.5 and rotate(self.rotations[-1, CHEST], UP)[2] < _UPRIGHT)
 
 
 def make_in_place_clip(body: Body, motion: AnimationClip) -> InPlaceClip:

@@ -7,6 +7,7 @@ from ...character.skeleton import HEAD, HIP, PELVIS, SHOULDER, TRUNK, Poses, joi
 from ...character.skin_extremes import SkinExtremes, ground_heights
 from ...maths.filters import running_max, smoothstep
 from ...maths.rotations import compose, from_axes_angles, nlerp, normalise, rotate
+from ...shot.model import Clip
 from ..context import PoseContext
 from ..limbs import UP
 from ..locomotion.arm_clearance import clear_arms
@@ -50,6 +51,19 @@ def rest_on_skin(context: PoseContext, poses: Poses, stirs: Floats) -> Poses:
     return Poses(poses.pelvis, nlerp(poses.rotations, rotations, hanging[:, None]))
 
 
+def left_lying(context: PoseContext, stirs: Floats) -> Floats:
+    """Return each frame's weight of the clips that end lying, which are held until the body gets up."""
+    clips = context.casting.variant.in_place_clips
+    return _weight_of(context, stirs, {play.clip for play in context.plays if clips[play.clip].ends_lying})
+
+
+def _weight_of(context: PoseContext, stirs: Floats, some: set[Clip]) -> Floats:
+    if not some:
+        return np.zeros(len(context.times))
+    layers, whole = lay_out(context.plays, context.casting.variant.in_place_clips, context.times, stirs)
+    return whole * share_of(layers, len(whole), lambda play: play.clip in some)
+
+
 def _borrowed(context: PoseContext, stirs: Floats) -> Floats:
     """The (2, frames) weights of borrowed clips that leave the feet, and of those of them that start or end down.
 
@@ -57,12 +71,8 @@ def _borrowed(context: PoseContext, stirs: Floats) -> Floats:
     """
     clips = context.casting.variant.in_place_clips
     low = {play.clip for play in context.plays if play.clip.file and clips[play.clip].down.any()}
-    if not low:
-        return np.zeros((2, len(context.times)))
-    layers, whole = lay_out(context.plays, clips, context.times, stirs)
     lying = {clip for clip in low if clips[clip].down[[0, -1]].max() > 0.5}
-    leaves = share_of(layers, len(whole), lambda play: play.clip in low)
-    return whole * np.array([leaves, share_of(layers, len(whole), lambda play: play.clip in lying)])
+    return np.array([_weight_of(context, stirs, some) for some in (low, lying)])
 
 
 def _placed(context: PoseContext, poses: Poses, carriers: Ints, offsets: Floats) -> tuple[Floats, Floats]:
