@@ -31,7 +31,7 @@ from .layers.ankle_roll import roll_feet_into_range, roll_weights
 from .layers.clip_layer import layer_clips
 from .layers.clip_timing import lay_out, standing_times
 from .layers.creature_layer import layer_creature_clips
-from .layers.resting import left_lying, rest_on_skin
+from .layers.resting import ground_clips, rest_on_skin
 from .layers.seated_layer import in_posture, with_played_arms
 from .locomotion.creature import CreatureCycle, fit_to_ground, play
 from .locomotion.foot_placement import YAW
@@ -237,4 +237,5 @@ def _layered(
         played = within_limits(played, limits_with(limits), fps)
         weight = seated * lay_out(plays, casting.variant.in_place_clips, times, stirs)[1]
         poses = with_played_arms(ground, context.body, poses, played, weight, gestures, times, fps)
-    return with_attention(context, rest_on_skin(context, poses, stirs), motion.captured, left_lying(context, stirs))
+    down = ground_clips(context, stirs)
+    return with_attention(context, rest_on_skin(context, poses, down), motion.captured, down.left_lying)

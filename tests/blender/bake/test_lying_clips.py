@@ -10,6 +10,7 @@ from tests.support import made_clips
 from tests.support.bakes import agents, bake, each_frame, joint_paths, posed_points, skin
 from tests.support.instanced import instances
 from tests.support.made_clips import NAMES, add_armature, key_clip, write_bvh
+from tests.support.sets import floor, stairs, turned, write_obj
 from tests.support.stories import SPEED, X, Y, alone, refusal, simulate, write
 from vh_addon.maths.rotations import rotate
 
@@ -164,13 +165,7 @@ def test_a_cartoon_does_not_lie_balanced_on_its_head_or_its_cape(data, tmp_path)
 @pytest.mark.long(but=1)
 @pytest.mark.parametrize("file", ["RobotExpressive.glb", "Mannequiny.glb"])
 def test_one_who_dies_on_stairs_neither_looks_about_nor_is_said_to_sit(data, tmp_path, file):
-    edges = [
-        (9, 0),
-        (-0.4, 0),
-        *((-0.4 - 0.25 * (step + far), 0.18 * (step + 1)) for step in range(9) for far in (0, 1)),
-    ]
-    faces = "".join(f"f {at + 1} {at + 2} {at + 4} {at + 3}\n" for at in range(0, 2 * len(edges) - 2, 2))
-    (tmp_path / "stairs.obj").write_text("".join(f"v {x} {z} 9\nv {x} {z} -9\n" for x, z in edges) + faces)
+    write_obj(tmp_path / "stairs.obj", floor(), turned(stairs(9, 0.18, 0.25), 180) - (0.4, 0, 0))
     source = data / "characters" / "AnimationLibrary_Godot_Standard.gltf"
     man = f"{{file: {data / 'characters' / file}, height: 1.8, clips: {{it: '{source}#Death01'}}}}"
     shot = alone("{play: it}", 12, f"scene: stairs.obj\ncharacters: {{mannequin: {man}}}").replace("[30,", "[3,")

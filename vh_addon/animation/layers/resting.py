@@ -1,5 +1,7 @@
 """A body that is down rests on its own skin. Falls and borrowed clips are laid out for a human's thickness."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...base.arrays import Floats, Ints
@@ -19,12 +21,36 @@ _MOST_PROPPED = 0.8  # radians
 _EASE = 0.15  # seconds each way
 
 
-def rest_on_skin(context: PoseContext, poses: Poses, stirs: Floats) -> Poses:
-    """Return the poses with a thick trunk on the ground, and a great head too. `stirs` is from `standing_times`."""
+class GroundClips(NamedTuple):
+    """Each frame's weight of the clips that leave the feet. A character's own were made for its skin."""
+
+    borrowed: Floats
+    borrowed_lying: Floats  # those of them that start or end down, and are no tumble
+    left_lying: Floats  # any that end lying, which are held until the body gets up
+
+
+def ground_clips(context: PoseContext, stirs: Floats) -> GroundClips:
+    """Return when the agent plays clips that leave the feet. `stirs` is from `standing_times`."""
+    clips = context.casting.variant.in_place_clips
+    low = {play.clip for play in context.plays if clips[play.clip].down.any()}
+    if not low:
+        return GroundClips(*np.zeros((3, len(context.times))))
+    layers, whole = lay_out(context.plays, clips, context.times, stirs)
+
+    def weight_of(some: set[Clip]) -> Floats:
+        return whole * share_of(layers, len(whole), lambda play: play.clip in some)
+
+    borrowed = {clip for clip in low if clip.file}
+    lying = {clip for clip in borrowed if clips[clip].down[[0, -1]].max() > 0.5}
+    return GroundClips(*map(weight_of, (borrowed, lying, {clip for clip in low if clips[clip].ends_lying})))
+
+
+def rest_on_skin(context: PoseContext, poses: Poses, clips: GroundClips) -> Poses:
+    """Return the poses with a thick trunk on the ground, and a great head too."""
     if context.asset.extremes is None:
         return poses
     falls = in_posture([each for each in context.gestures if each.skill == "fall"], context.times)
-    low, lying = np.maximum(falls, _borrowed(context, stirs))
+    low, lying = np.maximum(falls, clips.borrowed), np.maximum(falls, clips.borrowed_lying)
     if not low.any():
         return poses
     body, extremes = context.body, context.asset.extremes.scaled(context.casting.style.scale)
@@ -34,12 +60,13 @@ def rest_on_skin(context: PoseContext, poses: Poses, stirs: Floats) -> Poses:
         points, gaps = _placed(context, poses, extremes.bulk_joints, extremes.bulk)
         return points, np.maximum(-gaps - give, 0)
 
-    if not (low[:, None] * bulk(poses)[1]).any() and not body.stubbiness:
+    depths = bulk(poses)[1]
+    if not (low[:, None] * depths).any() and not body.stubbiness:
         return poses
     joints = joint_positions(body.joints, poses)
     trunk = normalise(joints[:, HEAD] - joints[:, HIP].mean(axis=1))
     level = lying * smoothstep((0.9 - abs(trunk[:, 2])) / 0.4)  # upright or upside down, no way round is up
-    poses = _raised(poses, running_max(low * bulk(poses)[1][:, ~head].max(axis=1, initial=0), half))
+    poses = _raised(poses, running_max(low * depths[:, ~head].max(axis=1, initial=0), half))
     poses = _raised(poses, running_max(-level * _held_aloft(context, extremes, poses), half))
     points, depths = bulk(poses)
     poses = _propped(context, poses, points[:, head], depths[:, head], level)
@@ -49,30 +76,6 @@ def rest_on_skin(context: PoseContext, poses: Poses, stirs: Floats) -> Poses:
     rotations, shoulders = poses.rotations.copy(), joint_positions(body.joints, poses)[:, SHOULDER]
     clear_arms(context.ground, body, extremes, shoulders, rotations[:, :TRUNK], np.full(len(low), np.inf), context.fps)
     return Poses(poses.pelvis, nlerp(poses.rotations, rotations, hanging[:, None]))
-
-
-def left_lying(context: PoseContext, stirs: Floats) -> Floats:
-    """Return each frame's weight of the clips that end lying, which are held until the body gets up."""
-    clips = context.casting.variant.in_place_clips
-    return _weight_of(context, stirs, {play.clip for play in context.plays if clips[play.clip].ends_lying})
-
-
-def _weight_of(context: PoseContext, stirs: Floats, some: set[Clip]) -> Floats:
-    if not some:
-        return np.zeros(len(context.times))
-    layers, whole = lay_out(context.plays, context.casting.variant.in_place_clips, context.times, stirs)
-    return whole * share_of(layers, len(whole), lambda play: play.clip in some)
-
-
-def _borrowed(context: PoseContext, stirs: Floats) -> Floats:
-    """The (2, frames) weights of borrowed clips that leave the feet, and of those of them that start or end down.
-
-    A character's own clip was made for its skin.
-    """
-    clips = context.casting.variant.in_place_clips
-    low = {play.clip for play in context.plays if play.clip.file and clips[play.clip].down.any()}
-    lying = {clip for clip in low if clips[clip].down[[0, -1]].max() > 0.5}
-    return np.array([_weight_of(context, stirs, some) for some in (low, lying)])
 
 
 def _placed(context: PoseContext, poses: Poses, carriers: Ints, offsets: Floats) -> tuple[Floats, Floats]:
